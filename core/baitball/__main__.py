@@ -1,0 +1,3 @@
+from baitball.cli.app import main
+
+main()

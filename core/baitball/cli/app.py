@@ -1,0 +1,40 @@
+"""The `baitball` program."""
+
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from baitball import registry
+from baitball.cli import catalogue, runs, studies
+from baitball.errors import InputError
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Population-based optimization at compiled speed.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    built_in: dict[str, Any] = {
+        "compare": studies.compare,
+        "run": runs.run,
+        "list": catalogue.list_names,
+        "check": catalogue.check,
+    }
+    offered = {name: registry.load("command", name) for name in registry.registered("commands")}
+    for name, command in (built_in | offered | built_in).items():
+        app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+    try:
+        build()()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,71 @@
+"""`baitball list` and `baitball check`."""
+
+import inspect
+from typing import Annotated, Any
+
+import typer
+
+import baitball as bb
+from baitball import registry
+from baitball.cli import parsing
+
+
+def list_names(
+    name: Annotated[str | None, typer.Argument(help="An optimizer or a suite to describe.")] = None,
+) -> None:
+    """List the optimizers, suites and objectives, or describe one optimizer or suite."""
+    objectives = registry.registered("objectives")
+    if name is None:
+        _print_entries("Optimizers", registry.registered("optimizers"))
+        _print_entries("Suites", registry.registered("suites"))
+        _print_entries("Objectives", objectives)
+    elif name.lower() in registry.suites():
+        prefix = f"{name.lower()}/"
+        _print_entries("Objectives", {k: v for k, v in objectives.items() if k.startswith(prefix)})
+    elif name.lower() in registry.optimizers():
+        function = registry.load("optimizer", name)
+        print(inspect.getdoc(function) or name, "\n\nDefaults")
+        for option in list(inspect.signature(function).parameters.values())[1:]:
+            print(f"  {option.name} = {option.default!r}")
+    else:
+        raise bb.unknown("optimizer or suite", name, registry.optimizers() + registry.suites())
+
+
+def check(
+    name: Annotated[str, typer.Argument(help="An optimizer, an objective, or FILE.py:NAME.")],
+    dim: parsing.Dim = None,
+    option: parsing.Options = None,
+    keyword: parsing.Keywords = None,
+) -> None:
+    """Check that an optimizer or an objective keeps its contract."""
+    try:
+        if _is_optimizer(name):
+            rules = bb.check_optimizer(name, parsing.assignments(option))
+        else:
+            rules = bb.check_objective(
+                bb.objective(name, **parsing.objective_keywords(dim, keyword))
+            )
+    except bb.ContractError as error:
+        print(f"FAILED  {error}")
+        raise typer.Exit(1) from None
+    for rule in rules:
+        print(f"ok  {rule}")
+
+
+def _is_optimizer(name: str) -> bool:
+    if ".py" in name:
+        value = registry.load("optimizer", name)
+        first = next(iter(inspect.signature(value).parameters), "") if callable(value) else ""
+        return first == "search"
+    known = registry.optimizers() + registry.objectives()
+    if name.lower() not in known:
+        raise bb.unknown("optimizer or objective", name, known)
+    return name.lower() in registry.optimizers()
+
+
+def _print_entries(title: str, entries: dict[str, Any]) -> None:
+    width = max(map(len, entries), default=0)
+    print(title)
+    for name, entry in entries.items():
+        print(f"  {name:<{width}}  {registry.summary(entry)}".rstrip())
+    print()

@@ -1,0 +1,110 @@
+"""`AskTell`: a search whose points the caller evaluates."""
+
+import copy
+import functools
+import os
+import threading
+import weakref
+from collections.abc import Callable, Mapping
+from queue import SimpleQueue
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from baitball.engine.functions import one_value_per_point
+from baitball.engine.objective import Constraints, Objective
+from baitball.engine.options import DEFAULT_OPTIMIZER, Optimizer
+from baitball.engine.result import Result
+from baitball.engine.run import Run
+from baitball.errors import InputError
+
+
+class AskTell:
+    """Alternate `ask` and `tell` until `done`. The result is that of `minimize`.
+
+    The keywords are those of `minimize`; constraints take one point at a time. An optimizer owns
+    its loop, so it waits in a thread of its own between a `tell` and the next.
+    """
+
+    def __init__(
+        self,
+        bounds: Any,
+        *,
+        optimizer: str | Callable[..., Any] = DEFAULT_OPTIMIZER,
+        budget: int | None = None,
+        seed: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        maximize: bool = False,
+        x0: Any = None,
+        constraints: Constraints = (),
+        target: float | None = None,
+        max_seconds: float | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._questions: SimpleQueue[Any] = SimpleQueue()
+        self._answers: SimpleQueue[Any] = SimpleQueue()
+        ask_caller = functools.partial(_ask_caller, self._questions, self._answers)
+        objective = Objective(ask_caller, bounds, vectorized=True)
+        objective.recipe = {"name": "ask and tell"}
+        self._run = Run(
+            objective.adjusted(None, constraints, False, maximize),
+            Optimizer(optimizer, options),
+            budget=budget,
+            seed=seed,
+            x0=x0,
+            target=target,
+            max_seconds=max_seconds,
+            checkpoint=checkpoint,
+        )
+        # The thread holds no reference to this object, so dropping the object ends it.
+        weakref.finalize(self, self._answers.put, None).atexit = False
+        threading.Thread(target=_work, args=(self._run, self._questions), daemon=True).start()
+        self._wait()
+
+    @property
+    def done(self) -> bool:
+        return self._points is None
+
+    @property
+    def result(self) -> Result:
+        """The result so far."""
+        return self._run.result()
+
+    def ask(self) -> Any:
+        """(n, d) points, or a list of dicts. Asking again before `tell` gives the same ones."""
+        if self.done:
+            raise InputError("the search is done: see its result")
+        self._asked = True
+        points = self._points
+        return list(map(copy.copy, points)) if isinstance(points, list) else points.copy()
+
+    def tell(self, values: ArrayLike) -> None:
+        """Give the values of the points last asked for, in order. NaN marks a failure."""
+        if not self._asked:
+            raise InputError("ask for points before telling their values")
+        self._answers.put(one_value_per_point(values, len(self._points), "tell"))
+        self._wait()
+
+    def _wait(self) -> None:
+        self._asked = False
+        self._points: Any = None
+        message = self._questions.get()
+        if isinstance(message, BaseException):
+            raise message
+        self._points = message
+
+
+def _ask_caller(questions: SimpleQueue[Any], answers: SimpleQueue[Any], points: Any) -> Any:
+    questions.put(points)
+    if (values := answers.get()) is None:
+        raise GeneratorExit
+    return values
+
+
+def _work(run: Run, questions: SimpleQueue[Any]) -> None:
+    try:
+        run.execute()
+    except BaseException as error:
+        questions.put(error)
+    else:
+        questions.put(None)

@@ -1,0 +1,125 @@
+"""Evaluating a batch through Python: here, in worker processes, or from a checkpoint."""
+
+import contextlib
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from baitball.engine.functions import Constraint, Function
+from baitball.engine.objective import Objective
+from baitball.engine.repeats import Repeats
+from baitball.engine.space import Box, NamedSpace
+from baitball.native.search import Search
+
+if TYPE_CHECKING:
+    from baitball.engine.journal import Journal
+
+# A position in the batch with its argument, or several of each for a vectorized objective.
+Task = tuple[Any, Any]
+Outcome = tuple[Any, Any, Any]
+
+
+class Measure:
+    """Turns a task into its position, value and violation. Workers get a copy."""
+
+    def __init__(
+        self, function: Function, constraints: Sequence[Constraint], batched: bool
+    ) -> None:
+        self._value = function.many if batched else function.one
+        self._constraints = [g.many if batched else g.one for g in constraints]
+
+    def run(self, task: Task) -> Outcome:
+        position, argument = task
+        violation: Any = 0.0
+        for constraint in self._constraints:
+            violation = violation + np.maximum(constraint(copy.copy(argument)), 0.0)
+        return position, self._value(argument), violation
+
+
+class Evaluator:
+    """Fills in the values of the points that the compiled engine has staged."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        space: Box,
+        search: Search,
+        seed: int,
+        jobs: int,
+        journal: "Journal | None",
+        keep_going: Callable[[int], bool],
+        resources: contextlib.ExitStack,
+    ) -> None:
+        self._space, self._search, self._journal = space, search, journal
+        self._keep_going, self._jobs = keep_going, jobs
+        self._batched = objective.caller.vectorized
+        measure = Measure(objective.caller, objective.constraint_callers, self._batched).run
+        self._repeats = Repeats(self._space, seed) if isinstance(self._space, NamedSpace) else None
+        self._map: Callable[[Iterator[Task]], Iterator[Outcome]] = lambda tasks: map(measure, tasks)
+        if jobs > 1:
+            import joblib
+
+            workers = joblib.Parallel(
+                jobs,
+                prefer="threads" if objective.kernels else "processes",
+                return_as="generator_unordered",
+                pre_dispatch="n_jobs",
+                batch_size=1,
+            )
+            resources.enter_context(workers)
+            self._map = lambda tasks: workers(map(joblib.delayed(measure), tasks))
+
+    def evaluate(self, count: int) -> int:
+        """Evaluate the first `count` staged points, or fewer if the run ends. Return how many."""
+        search, journal = self._search, self._journal
+        points, values, violations = search.staged[:count], search.values, search.violations
+        if self._repeats:
+            self._repeats.replace(points)
+        self._count = count
+        self._target_met = False
+        pending = self._replay(journal) if journal else range(count)
+        tasks = self._batches(pending) if self._batched else self._singles(pending)
+        watch_target = search.stops_at_target and not self._batched
+        for position, value, violation in self._map(tasks):
+            values[position], violations[position] = value, violation
+            if journal:
+                for i in np.atleast_1d(position).tolist():
+                    journal.write(search.used + i, points[i], values[i], violations[i])
+            if watch_target and self._meets_target(value, violation):
+                self._target_met = True
+        return self._count
+
+    def _singles(self, pending: Sequence[int]) -> Iterator[Task]:
+        arguments = self._space.decode(self._search.staged[: self._count])
+        for i in pending:
+            if i and (self._target_met or not self._keep_going(i)):
+                self._count = i
+                return
+            yield i, arguments[i]
+
+    def _batches(self, pending: Sequence[int]) -> Iterator[Task]:
+        staged = self._search.staged
+        if self._jobs == 1 and not self._journal:
+            yield slice(self._count), self._space.decode(staged[: self._count])
+        elif pending:
+            for share in np.array_split(np.array(pending), min(self._jobs, len(pending))):
+                yield share, self._space.decode(staged[share])
+
+    def _replay(self, journal: "Journal") -> list[int]:
+        """Fill in what the journal has, and return the positions that it lacks."""
+        search, pending = self._search, []
+        for i in range(self._count):
+            stored = journal.read(search.used + i, search.staged[i])
+            if stored is None:
+                pending.append(i)
+                continue
+            search.values[i], search.violations[i] = stored
+            if search.stops_at_target and self._meets_target(*stored):
+                self._count = i + 1
+                break
+        return pending
+
+    def _meets_target(self, value: float, violation: float) -> bool:
+        return bool(violation == 0 and -np.inf < self._search.sign * value <= self._search.target)

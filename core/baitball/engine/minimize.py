@@ -1,0 +1,84 @@
+"""`minimize`."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from baitball import registry
+from baitball.engine.objective import Constraints, Objective
+from baitball.engine.options import DEFAULT_OPTIMIZER, Optimizer
+from baitball.engine.result import Result
+from baitball.engine.run import Run
+from baitball.errors import InputError
+
+
+def minimize(
+    fun: Objective | Callable[..., Any] | str,
+    bounds: Any = None,
+    *,
+    optimizer: str | Callable[..., Any] = DEFAULT_OPTIMIZER,
+    budget: int | None = None,
+    seed: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    vectorized: bool = False,
+    maximize: bool | None = None,
+    x0: Any = None,
+    constraints: Constraints = (),
+    target: float | None = None,
+    max_seconds: float | None = None,
+    callback: Callable[[Result], Any] | None = None,
+    jobs: int = 1,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Result:
+    """Search for the point with the lowest value.
+
+    Parameters
+    ----------
+    fun, bounds, vectorized, constraints
+        As for `Objective`. `fun` may also be an objective or its name, and then needs no bounds.
+    optimizer, options
+        A registered name or an optimizer function, and its options.
+    budget
+        Points to evaluate. By default the objective's own, or else 10,000 per variable, or 100
+        in a named space.
+    seed
+        Fixes the result. Without one, a fresh seed is drawn and reported.
+    maximize
+        Seek the highest value instead. All values in and out keep the user's sign.
+    x0
+        A point, or a list of points, to evaluate first.
+    target, max_seconds
+        Stop at the first feasible point this good, or once this time has passed.
+    callback
+        Receives the `Result` so far after each batch. Return True to stop.
+    jobs
+        Workers that share each batch; -1 for all cores. The result stays the same.
+    checkpoint
+        A file that journals each evaluation. The same call again resumes from it.
+    progress
+        Show a bar. By default, long runs in a terminal do.
+    """
+    if isinstance(fun, str):
+        fun = registry.objective(fun)
+    if isinstance(fun, Objective):
+        objective = fun.adjusted(bounds, constraints, vectorized, maximize)
+    elif bounds is None:
+        raise InputError("minimize needs bounds, such as [(-5, 5)] * 10")
+    else:
+        objective = Objective(
+            fun, bounds, vectorized=vectorized, maximize=bool(maximize), constraints=constraints
+        )
+    return Run(
+        objective,
+        Optimizer(optimizer, options),
+        budget=budget,
+        seed=seed,
+        x0=x0,
+        target=target,
+        max_seconds=max_seconds,
+        callback=callback,
+        jobs=jobs,
+        checkpoint=checkpoint,
+        progress=progress,
+    ).execute()

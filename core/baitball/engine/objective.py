@@ -1,0 +1,142 @@
+"""`Objective`: a function together with its space."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from baitball.engine.functions import Constraint, Function
+from baitball.engine.space import NamedSpace, as_space
+from baitball.errors import InputError
+from baitball.native.kernel import Kernel
+from baitball.typing import Floats
+
+Constraints = Callable[..., Any] | Iterable[Callable[..., Any]]
+
+
+class Objective:
+    """A problem to optimize.
+
+    Parameters
+    ----------
+    function
+        A Python or Numba function of one point, or of (n, d) points if `vectorized`; or a
+        `Kernel`. In a named space it takes a dict, or a list of dicts if `vectorized`.
+    bounds
+        A (lower, upper) pair per variable, a `scipy.optimize.Bounds`, or a dict of `Real`,
+        `Integer` and `Choice`.
+    constraints
+        Functions g that take what `function` takes and are met where g <= 0.
+    optimum
+        The best value, if known. Studies report errors from it.
+    budget, runs, checkpoints
+        The official protocol, if there is one: evaluations per run, runs per study, and the
+        fractions of the budget at which results are recorded.
+    noisy
+        Whether one point can give different values.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        bounds: Any,
+        *,
+        name: str | None = None,
+        vectorized: bool = False,
+        maximize: bool = False,
+        constraints: Constraints = (),
+        optimum: float | None = None,
+        budget: int | None = None,
+        runs: int | None = None,
+        checkpoints: Sequence[float] = (),
+        noisy: bool = False,
+    ) -> None:
+        self.space = as_space(bounds)
+        self.function = function
+        self.caller = Function(function, vectorized, not self.is_named)
+        self.constraint_callers = self._constraint_callers(constraints, vectorized)
+        self.name: str = name or str(getattr(function, "__name__", "objective"))
+        self.maximize, self.optimum, self.noisy = maximize, optimum, noisy
+        self.budget, self.runs, self.checkpoints = budget, runs, tuple(checkpoints)
+        # If set, this identifies the function and its own constraints, in place of their code.
+        self.recipe: dict[str, Any] = {}
+        self._own_constraints = len(self.constraint_callers)
+
+    def __repr__(self) -> str:
+        return f"<Objective {self.name}, dim={self.dim}>"
+
+    @property
+    def dim(self) -> int:
+        return self.space.dim
+
+    @property
+    def bounds(self) -> Floats:
+        """(d, 2) lower and upper bounds. Named variables are encoded on [-1, 1]."""
+        return self.space.bounds
+
+    @property
+    def constraints(self) -> list[Callable[..., Any]]:
+        return [caller.original for caller in self.constraint_callers]
+
+    @property
+    def is_named(self) -> bool:
+        return isinstance(self.space, NamedSpace)
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        """The function and the constraints if all are compiled, and otherwise nothing."""
+        callers = [self.caller, *self.constraint_callers]
+        kernels = [caller.kernel for caller in callers if caller.kernel]
+        return kernels if len(kernels) == len(callers) else []
+
+    def __call__(self, x: Any) -> Any:
+        """The value of a point (d,) or a dict, or the (n,) values of points (n, d)."""
+        kernel = self.caller.kernel
+        if isinstance(x, Mapping) and not kernel:
+            return self.caller.one(dict(x))
+        points = np.asarray(x, np.float64)
+        if points.ndim not in (1, 2) or points.shape[-1] != self.space.dim:
+            raise InputError(
+                f"{self.name} takes shape ({self.dim},) or (n, {self.dim}), not {points.shape}"
+            )
+        batch = points if points.ndim == 2 else points[None]
+        values = kernel(batch) if kernel else self.caller.many(self.space.decode(batch))
+        return values if points.ndim == 2 else values.item()
+
+    def error(self, value: float) -> float:
+        """How far a value falls short of the optimum; NaN if that is unknown."""
+        if self.optimum is None:
+            return np.nan
+        return self.optimum - value if self.maximize else value - self.optimum
+
+    def identity(self) -> dict[str, Any]:
+        """The parts that decide the values, for a `fingerprint`."""
+        variables = getattr(self.space, "variables", {})
+        return {
+            "objective": self.recipe or self.function,
+            "constraints": self.constraints[self._own_constraints if self.recipe else 0 :],
+            "bounds": self.bounds,
+            "space": [(name, type(kind).__name__) for name, kind in variables.items()],
+            **{f"space.{name}": getattr(kind, "labels", kind) for name, kind in variables.items()},
+            "maximize": bool(self.maximize),
+        }
+
+    def adjusted(
+        self, bounds: Any, constraints: Constraints, vectorized: bool, maximize: bool | None
+    ) -> "Objective":
+        """A copy with other bounds, further constraints or another direction."""
+        adjusted = copy.copy(self)
+        if bounds is not None:
+            adjusted.space = as_space(bounds)
+            if (adjusted.dim, adjusted.is_named) != (self.dim, self.is_named):
+                raise InputError(f"the bounds do not fit the {self.dim} variables of {self.name}")
+        further = self._constraint_callers(constraints, vectorized)
+        adjusted.constraint_callers = self.constraint_callers + further
+        adjusted.maximize = self.maximize if maximize is None else maximize
+        return adjusted
+
+    def _constraint_callers(self, constraints: Constraints, vectorized: bool) -> list[Constraint]:
+        several = isinstance(constraints, Iterable) and not isinstance(constraints, Mapping)
+        functions: Any = constraints if several else [] if constraints is None else [constraints]
+        return [Constraint(function, vectorized, not self.is_named) for function in functions]

@@ -1,0 +1,111 @@
+"""An optimizer with its options checked. Its signature declares them."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from numba.extending import is_jitted
+
+from baitball import registry
+from baitball.errors import InputError, unknown, whole_number
+
+DEFAULT_OPTIMIZER = "tso"
+MOST_COORDINATES = 200_000_000
+_FEWEST_GENERATIONS = 10
+_SMALLEST_POPULATION = 4
+
+
+def fit_population(usual: int, budget: int) -> int:
+    """The usual population, shrunk if need be to leave the budget ten generations."""
+    return min(usual, max(_SMALLEST_POPULATION, budget // _FEWEST_GENERATIONS))
+
+
+class Optimizer:
+    def __init__(
+        self, optimizer: str | Callable[..., Any], options: Mapping[str, Any] | None = None
+    ) -> None:
+        if isinstance(optimizer, str):
+            self.name = registry.short_name(optimizer)
+            self.function = registry.load("optimizer", optimizer)
+        else:
+            self.name = getattr(optimizer, "__name__", type(optimizer).__name__)
+            self.function = optimizer
+        if not callable(self.function) or not _parameters(self.function):
+            raise InputError(
+                f"an optimizer is a name or a function of a search, not {self.function!r}"
+            )
+        if not isinstance(options, Mapping | None):
+            raise InputError(f"options must be a dict, not {options!r}")
+        self.options = {name: self._checked(name, value) for name, value in (options or {}).items()}
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {
+            p.name: p.default for p in _parameters(self.function)[1:] if p.default is not p.empty
+        }
+
+    @functools.cached_property
+    def is_compiled(self) -> bool:
+        """Whether it is a compiled function or calls one, and so gains from threads."""
+        names = getattr(getattr(self.function, "__code__", None), "co_names", ())
+        scope = getattr(self.function, "__globals__", {})
+        return any(map(is_jitted, [self.function, *map(scope.get, names)]))
+
+    def identity(self) -> dict[str, Any]:
+        """The parts that decide its course, for a `fingerprint`."""
+        package = getattr(self.function, "__module__", "").partition(".")[0]
+        defaults = self.defaults
+        chosen = [
+            (k, v)
+            for k, v in sorted(self.options.items())
+            if k == "population" or repr(v) != repr(defaults.get(k))
+        ]
+        ours = registry.plugin_packages().get(package)
+        return {"optimizer": self.name if ours else self.function, "options": chosen}
+
+    def options_for(self, budget: int, dim: int) -> dict[str, Any]:
+        """The options of one run: the user's, and a default population that fits the budget."""
+        options = dict(self.options)
+        usual = self.defaults.get("population")
+        if isinstance(usual, int):
+            options.setdefault("population", fit_population(usual, budget))
+        if options.get("population") is not None:
+            most = MOST_COORDINATES // dim
+            options["population"] = whole_number("population", options["population"], 1, most)
+        return options
+
+    def _checked(self, name: str, value: Any) -> Any:
+        parameters = {p.name: p for p in _parameters(self.function)[1:]}
+        if name not in parameters:
+            if any(p.kind == p.VAR_KEYWORD for p in parameters.values()):
+                return value
+            raise unknown(f"option of {self.name}:", name, parameters)
+        if parameters[name].annotation is inspect.Parameter.empty:
+            return value
+        import pydantic
+
+        try:
+            return _validator(parameters[name].annotation).validate_python((value,))[0]
+        except pydantic.ValidationError as error:
+            reason = error.errors()[0]["msg"].lower()
+            raise InputError(f"option {name}={value!r} of {self.name}: {reason}") from None
+
+
+def _parameters(function: Callable[..., Any]) -> tuple[inspect.Parameter, ...]:
+    # A callable object, such as a dataclass, need not be hashable.
+    read = _read_parameters if inspect.isfunction(function) else _read_parameters.__wrapped__
+    return read(function)
+
+
+@functools.lru_cache(maxsize=256)
+def _read_parameters(function: Callable[..., Any]) -> tuple[inspect.Parameter, ...]:
+    return tuple(inspect.signature(function, eval_str=True).parameters.values())
+
+
+@functools.lru_cache(maxsize=256)
+def _validator(annotation: Any) -> Any:
+    import pydantic
+
+    config = pydantic.ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
+    return pydantic.TypeAdapter(tuple[annotation], config=config)

@@ -1,0 +1,294 @@
+"""`Run`: sets up a search, hands it to the optimizer, and answers the engine's calls to Python."""
+
+import contextlib
+import copy
+import functools
+import math
+import numbers
+import os
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from baitball.engine.evaluator import Evaluator
+from baitball.engine.objective import Objective
+from baitball.engine.options import Optimizer
+from baitball.engine.result import Result
+from baitball.errors import InputError, whole_number
+from baitball.native.evaluation import SearchOver
+from baitball.native.search import Search
+from baitball.progress import ProgressBar
+from baitball.typing import Integers
+
+if TYPE_CHECKING:
+    from baitball.engine.journal import Journal
+
+_PAUSE_SECONDS = 0.02  # How often compiled code looks up for Ctrl-C, the clock and the bar.
+_NEVER = 2**62
+_STAGED_COORDINATES = 2**24
+_KERNEL_BATCH = 1024
+
+
+@dataclass
+class Run:
+    """The keywords are those of `minimize`, and three that studies use.
+
+    `marks` are the rising evaluation counts at which `search.history` is recorded. `goal` is a
+    value whose first attainment `search.target_met_at` records without ending the run. Setting
+    `cancel` ends the run with a KeyboardInterrupt.
+    """
+
+    objective: Objective
+    optimizer: Optimizer
+    budget: int | None = None
+    seed: int | None = None
+    x0: Any = None
+    target: float | None = None
+    max_seconds: float | None = None
+    callback: Callable[[Result], Any] | None = None
+    jobs: int = 1
+    checkpoint: str | os.PathLike[str] | None = None
+    progress: bool | None = False
+    marks: Integers | None = None
+    goal: float | None = None
+    cancel: threading.Event | None = None
+
+    def __post_init__(self) -> None:
+        self._space = copy.copy(self.objective.space)  # A named one remembers this run's starts.
+        self._budget = int(min(budget_for(self.objective, self.budget), self._space.size))
+        self._starts = np.empty((0, self._space.dim))
+        if self.x0 is not None:
+            self._starts = self._space.encode(self.x0)
+        self._options = self.optimizer.options_for(self._budget, self._space.dim)
+        self._seed = checked_seed(self.seed)
+        self._jobs = job_count(self.jobs)
+        _check_number("target", self.target, -math.inf)
+        _check_number("max_seconds", self.max_seconds, 0)
+        if self.callback is not None and not callable(self.callback):
+            raise InputError(f"callback must be a function, not {self.callback!r}")
+        self._reason = ""
+        self._error: BaseException | None = None
+
+    def execute(self) -> Result:
+        with contextlib.ExitStack() as resources:
+            self._prepare(resources)
+            search = self.search
+            # An optimizer that returns with budget left is started again.
+            while not search.done:
+                used = search.used
+                with contextlib.suppress(SearchOver):
+                    self.optimizer.function(search, **self._options)
+                if search.used == used and not search.done:
+                    raise InputError(f"the optimizer {self.optimizer.name} evaluated no points")
+            if self._error:
+                raise self._error
+            self._show_progress(search.used)
+        return self.result()
+
+    def result(self) -> Result:
+        search = self.search
+        found = search.best_violation < math.inf
+        feasible = search.best_violation == 0
+        counts, values = search.marks[: search.marks_passed], search.history[: search.marks_passed]
+        if search.used and search.used not in counts[-1:]:
+            counts = np.append(counts, search.used)
+            values = np.append(values, search.best_value if feasible else math.inf)
+        known = values < math.inf
+        message = self._why_it_ended()
+        if not found:
+            failed = "value or constraint" if search.constrained else "value"
+            message = f"no usable point: every one gave a NaN or infinite {failed}; {message}"
+        elif not feasible:
+            message = f"no feasible point: x is the one with the least violation; {message}"
+        return Result(
+            x=self._space.decode(search.best[None])[0],
+            fun=search.sign * search.best_value if found else math.nan,
+            nfev=search.used,
+            success=feasible,
+            message=message,
+            violation=search.best_violation if found else math.nan,
+            seed=self._seed,
+            history=search.sign * values[known],
+            history_nfev=counts[known],
+        )
+
+    def _why_it_ended(self) -> str:
+        search = self.search
+        if search.stops_at_target and search.target_met_at:
+            return f"the target of {self.target} was reached"
+        if search.used == self._space.size:
+            return f"all {search.used} configurations of the space were evaluated"
+        if search.used == self._budget:
+            return f"the budget of {self._budget} evaluations was spent"
+        return self._reason or "still running"
+
+    def _prepare(self, resources: contextlib.ExitStack) -> None:
+        journal = None if self.checkpoint is None else self._open_journal(self.checkpoint)
+        if journal:
+            resources.callback(journal.close)
+            self._seed = journal.seed
+        kernels = self.objective.kernels if self._jobs == 1 and not journal else []
+        self.search = search = self._new_search([kernel.table_row for kernel in kernels])
+        hooks: dict[str, Callable[[int], Any]] = {"on_pause": self._pause}
+        if not kernels:
+            self._evaluator = Evaluator(
+                self.objective,
+                self._space,
+                search,
+                self._seed,
+                self._jobs,
+                journal,
+                self._keep_going,
+                resources,
+            )
+            hooks["on_points"] = self._evaluate
+        if self.callback:
+            hooks["on_batch"] = functools.partial(self._call_back, self.callback)
+        guarded = {name: functools.partial(self._guarded, hook) for name, hook in hooks.items()}
+        search.assign(**{name: id(hook) for name, hook in guarded.items()})
+        resources.callback(guarded.clear)  # Compiled code holds only their addresses.
+        resources.callback(setattr, search, "done", True)
+        resources.callback(vars(self).pop, "_evaluator", None)
+        bar = ProgressBar(self.optimizer.name, self._budget, self.progress)
+        self._bar = resources.enter_context(bar)
+        self._paused_at, self._used_at_pause = time.perf_counter(), 0
+        self._deadline = self._paused_at + (self.max_seconds or math.inf)
+        self._next_look = self._paused_at
+
+    def _open_journal(self, path: str | os.PathLike[str]) -> "Journal":
+        from baitball.engine.journal import Journal
+
+        problem = {
+            **self.objective.identity(),
+            **self.optimizer.identity(),
+            "budget": self._budget,
+            "x0": self._starts,
+        }
+        return Journal(path, problem, self._seed, seed_given=self.seed is not None)
+
+    def _new_search(self, kernels: list[tuple[int, ...]]) -> Search:
+        space, sign = self._space, -1.0 if self.objective.maximize else 1.0
+        capacity = min(self._budget, _KERNEL_BATCH if kernels else _STAGED_COORDINATES // space.dim)
+        marks = history_marks(self._budget) if self.marks is None else self.marks
+        target = self.goal if self.target is None else self.target
+        values, violations, constraint_values = np.empty((3, capacity))
+        return Search(
+            lower=space.lower.copy(),
+            upper=space.upper.copy(),
+            best=space.lower.copy(),
+            budget=self._budget,
+            starts=self._starts,
+            counter=int(np.random.SeedSequence(self._seed).generate_state(1, np.uint64)[0]),
+            sign=sign,
+            best_score=math.inf,
+            best_value=math.inf,
+            best_violation=math.inf,
+            target=-math.inf if target is None else sign * target,
+            stops_at_target=self.target is not None,
+            marks=marks,
+            history=np.full(len(marks), math.inf),
+            constrained=bool(self.objective.constraint_callers),
+            kernels=np.array(kernels, np.int64).reshape(-1, 4),
+            staged=np.empty((0 if kernels else capacity, space.dim)),
+            values=values,
+            violations=violations,
+            constraint_values=constraint_values,
+            next_pause=1 if kernels else _NEVER,
+        )
+
+    def _guarded(self, hook: Callable[[int], Any], argument: int) -> int:
+        """Hold an exception until the optimizer has returned: Numba would leak its arrays."""
+        try:
+            return hook(argument) or 0
+        except BaseException as error:
+            self._error = self._error or error
+            self.search.done = True
+            return 0
+
+    def _evaluate(self, count: int) -> int:
+        evaluated = self._evaluator.evaluate(count)
+        if not self._keep_going(evaluated):
+            self.search.next_pause = 0
+        return evaluated
+
+    def _keep_going(self, not_yet_counted: int) -> bool:
+        now = time.perf_counter()
+        if now < self._next_look:
+            return True
+        if now >= self._deadline or (self.cancel and self.cancel.is_set()):
+            return False
+        self._show_progress(self.search.used + not_yet_counted)
+        self._next_look = min(now + _PAUSE_SECONDS, self._deadline)
+        return True
+
+    def _pause(self, _: int) -> None:
+        search = self.search
+        if self.cancel and self.cancel.is_set():
+            raise KeyboardInterrupt
+        if not self._keep_going(0):
+            self._stop(f"max_seconds={self.max_seconds} ran out")
+        now = time.perf_counter()
+        stride = search.used - self._used_at_pause
+        growth = min(16.0, _PAUSE_SECONDS / max(now - self._paused_at, 1e-9))
+        search.next_pause = search.used + max(1, int(stride * growth))
+        self._paused_at, self._used_at_pause = now, search.used
+
+    def _call_back(self, callback: Callable[[Result], Any], _: int) -> None:
+        try:
+            stop = not self._error and callback(self.result())
+        except StopIteration:
+            stop = True
+        # Not any true value: `lambda r: log.write(...)` returns a count.
+        if stop is True or stop is np.True_:
+            self._stop("the callback stopped the run")
+
+    def _stop(self, reason: str) -> None:
+        self._reason = self._reason or reason
+        self.search.done = True
+
+    def _show_progress(self, completed: int) -> None:
+        search = self.search
+        note = f"best {search.sign * search.best_value:.6g}" if search.best_violation == 0 else ""
+        self._bar.update(completed, note)
+
+
+def budget_for(objective: Objective, budget: int | None) -> int:
+    """The given budget, or the objective's own, or 100 for a named space, or 10,000 d."""
+    usual = objective.budget or (100 if objective.is_named else 10_000 * objective.dim)
+    return whole_number("budget", usual if budget is None else budget)
+
+
+def checked_seed(seed: int | None) -> int:
+    return secrets.randbits(48) if seed is None else whole_number("seed", seed, 0, math.inf)
+
+
+def job_count(jobs: int) -> int:
+    """As in joblib, -1 means all cores."""
+    jobs = whole_number("jobs", jobs, -1024, 1024)
+    if jobs == 0:
+        raise InputError("jobs must be a number of workers, or -1 for all cores, not 0")
+    if jobs > 0:
+        return jobs
+    import joblib
+
+    return max(1, int(joblib.cpu_count()) + 1 + jobs)
+
+
+@functools.lru_cache(maxsize=16)
+def history_marks(budget: int) -> Integers:
+    """Even steps, and logarithmic ones for runs that stop early."""
+    if budget <= 1000:
+        return np.arange(1, budget + 1)
+    marks = np.r_[np.linspace(0, budget, 501)[1:-1], np.geomspace(1, budget, 500)[:-1]]
+    return np.unique(np.append(marks.round().astype(np.int64), budget))
+
+
+def _check_number(name: str, value: Any, above: float) -> None:
+    if value is not None and not (isinstance(value, numbers.Real) and float(value) > above):
+        kind = "a positive number" if above == 0 else "a number"
+        raise InputError(f"{name} must be {kind}, not {value!r}")

@@ -1,0 +1,111 @@
+"""`SearchCV`: hyperparameter search for scikit-learn estimators."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection._search import BaseSearchCV
+
+from baitball.engine.minimize import minimize
+from baitball.engine.options import DEFAULT_OPTIMIZER
+from baitball.errors import InputError, unknown
+
+
+class SearchCV(BaseSearchCV):
+    """Like `RandomizedSearchCV`, with an optimizer choosing the candidates.
+
+    `space` maps parameter names to `Real`, `Integer` or `Choice`. `optimizer`, `budget`, `seed`
+    and `options` are as in `minimize`, and the other parameters as in scikit-learn. With several
+    metrics, the one that `refit` names is optimized. After `fit`, `seed_` repeats the search.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        space: Mapping[str, Any],
+        *,
+        optimizer: str | Callable[..., Any] = DEFAULT_OPTIMIZER,
+        budget: int = 100,
+        seed: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        scoring: Any = None,
+        n_jobs: int | None = None,
+        refit: Any = True,
+        cv: Any = None,
+        verbose: int = 0,
+        pre_dispatch: int | str = "2*n_jobs",
+        error_score: Any = np.nan,
+        return_train_score: bool = False,
+    ) -> None:
+        super().__init__(
+            estimator,
+            scoring=scoring,
+            n_jobs=n_jobs,
+            refit=refit,
+            cv=cv,
+            verbose=verbose,
+            pre_dispatch=pre_dispatch,
+            error_score=error_score,
+            return_train_score=return_train_score,
+        )
+        self.space, self.optimizer, self.budget = space, optimizer, budget
+        self.seed, self.options = seed, options
+
+    def _run_search(self, evaluate_candidates: Callable[..., Any]) -> None:
+        self._check_space()
+        folds = _FixedFolds(self._checked_cv_orig)
+        failures: list[ValueError] = []
+        batches = 0
+
+        def mean_scores(candidates: list[dict[str, Any]]) -> Any:
+            nonlocal batches
+            batches += 1
+            try:
+                results = evaluate_candidates(candidates, cv=folds)
+            except ValueError as error:
+                # scikit-learn gives up when a whole batch fails, but the next may not.
+                if "fits failed" not in str(error):
+                    raise
+                failures.append(error)
+                return np.full(len(candidates), np.nan)
+            return results[self._score_column(results)][-len(candidates) :]
+
+        self.seed_ = minimize(
+            mean_scores,
+            self.space,
+            optimizer=self.optimizer,
+            budget=self.budget,
+            seed=self.seed,
+            options=self.options,
+            vectorized=True,
+            maximize=True,
+        ).seed
+        if len(failures) == batches:
+            raise failures[0]
+
+    def _check_space(self) -> None:
+        if not isinstance(self.space, Mapping):
+            raise InputError("space must be a dict of Real, Integer and Choice")
+        known = self.estimator.get_params()
+        for name in self.space:
+            # A step that is itself searched over brings parameters of its own.
+            if name not in known and not any(name.startswith(f"{step}__") for step in self.space):
+                raise unknown("parameter", name, known)
+
+    def _score_column(self, results: Mapping[str, Any]) -> str:
+        for column in ("mean_test_score", f"mean_test_{self.refit}"):
+            if column in results:
+                return column
+        raise InputError("with several metrics, refit must name the one to optimize")
+
+
+class _FixedFolds:
+    """Splits once: a shuffling splitter would judge each batch on other folds."""
+
+    def __init__(self, splitter: Any) -> None:
+        self._splitter = splitter
+        self._folds: list[Any] = []
+
+    def split(self, *data: Any, **keywords: Any) -> Iterator[Any]:
+        self._folds = self._folds or list(self._splitter.split(*data, **keywords))
+        return iter(self._folds)

@@ -1,0 +1,88 @@
+"""Compiled objectives, which the engine calls without Python."""
+
+import functools
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.core.errors import TypingError
+from numba.extending import is_jitted
+from numpy.typing import ArrayLike
+
+from baitball.errors import InputError
+from baitball.native.calls import address_of
+from baitball.native.jit import compiled
+from baitball.typing import Floats
+
+_POINTS = types.Array(types.float64, 2, "C", readonly=True)
+
+
+class Kernel:
+    """A compiled ``function(points, values, data)`` with its constants.
+
+    The function reads `points` (n, d) and writes `values` (n,). `data` is a one-dimensional array
+    of any dtype, structured ones included, so that one compilation serves many objectives.
+    """
+
+    def __init__(self, function: Any, data: ArrayLike = ()) -> None:
+        if not is_jitted(function):
+            raise InputError("a Kernel needs a compiled function: decorate it with @bb.compiled")
+        self.function = function
+        self.data = np.array(data, order="C").ravel()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel, (self.function, self.data)
+
+    def __call__(self, points: Floats) -> Floats:
+        points = np.ascontiguousarray(points, np.float64)
+        if points.ndim != 2:
+            raise InputError(f"a Kernel takes points of shape (n, d), not {points.shape}")
+        values = np.empty(len(points))
+        self._entry_point(points, values, self.data)
+        return values
+
+    @functools.cached_property
+    def table_row(self) -> tuple[int, int, int, int]:
+        """Where the engine finds the code and the data."""
+        address = address_of(self.function, self._argument_types)
+        return address, self.data.ctypes.data, len(self.data), self.data.itemsize
+
+    @property
+    def _argument_types(self) -> tuple[Any, ...]:
+        return _POINTS, types.float64[::1], numba.typeof(self.data)
+
+    @functools.cached_property
+    def _entry_point(self) -> Any:
+        # The types are known, so skip dispatch, which costs more than one CEC evaluation.
+        return self.function.compile(self._argument_types)
+
+
+def as_kernel(function: Any, vectorized: bool) -> Kernel | None:
+    """The function as a kernel, if it is one or is a Numba function that returns numbers."""
+    if isinstance(function, Kernel):
+        return function
+    return _wrap(function, vectorized) if is_jitted(function) else None
+
+
+@functools.lru_cache(maxsize=256)
+def _wrap(function: Any, vectorized: bool) -> Kernel | None:
+    # Both copy the points, since the function may write to its argument.
+    def row_by_row(points: Floats, values: Floats, data: Floats) -> None:
+        rows = points.copy()
+        for i in range(len(rows)):
+            values[i] = function(rows[i])
+
+    def all_at_once(points: Floats, values: Floats, data: Floats) -> None:
+        returned = function(points.copy())
+        if len(returned) != len(values):
+            raise InputError("a vectorized function must return one value per point")
+        for i in range(len(values)):
+            values[i] = returned[i]
+
+    kernel = Kernel(compiled(all_at_once if vectorized else row_by_row))
+    try:
+        kernel.table_row  # noqa: B018 - compiles it
+    except TypingError:
+        return None  # Called from Python instead, where a wrong shape gets a clear message.
+    return kernel

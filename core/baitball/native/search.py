@@ -1,0 +1,118 @@
+"""`Search`, all that an optimizer sees of a run. It works alike in Python and in compiled code."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.core import types
+from numba.extending import overload_method
+from numpy.typing import ArrayLike
+
+from baitball.native.calls import address_of, call_address
+from baitball.native.evaluation import evaluate_batch
+from baitball.native.random import draw_one, draw_span, fill_box, fill_normal, fill_uniform
+from baitball.native.state import State, StateType, state_type
+from baitball.simd.spans import span_type
+from baitball.typing import Floats
+
+_WRONG_WIDTH = "search.evaluate takes points with one column per variable"
+_BATCH = types.float64[:, ::1]
+
+
+class Search(State):
+    """One run, as its optimizer sees it.
+
+    Attributes
+    ----------
+    dim, lower, upper
+        The box.
+    budget, used, done
+        Evaluations allowed, evaluations made, and whether the run is over.
+    best, best_score
+        The best point so far and its score. Read them; do not write to them.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        address = address_of(evaluate_batch, (state_type, _BATCH, types.float64[::1]))
+        super().__init__(evaluate_batch=address, **fields)
+
+    def evaluate(self, points: ArrayLike) -> Any:
+        """Score (n, d) points, or one point. Lower is better; a failed point scores inf.
+
+        The points are changed in place to those evaluated: clipped to the box, and replaced by
+        the user's starting points or where they repeat a configuration.
+        """
+        batch = np.require(points, np.float64, ["C", "W"])
+        if batch.ndim not in (1, 2) or batch.shape[-1] != self.dim:
+            raise ValueError(f"{_WRONG_WIDTH}: expected (n, {self.dim}), got {batch.shape}")
+        scores = np.empty(batch.size // self.dim)
+        evaluate_batch(self, batch.reshape(-1, self.dim), scores)
+        if batch is not points and isinstance(points, np.ndarray) and points.flags.writeable:
+            points[...] = batch
+        return scores if batch.ndim == 2 else scores[0]
+
+    def random(self, size: Any = None) -> Any:
+        """Uniform numbers in [0, 1): one, an array of shape `size`, or `Lanes` for a span."""
+        return self.random(1)[0] if size is None else _uniform_array(self, size)
+
+    def normal(self, size: int | tuple[int, ...]) -> Floats:
+        """An array of standard normal numbers."""
+        numbers = np.empty(size)
+        fill_normal(self, numbers.ravel())
+        return numbers
+
+    def integer(self, stop: int) -> int:
+        """One of 0, ..., `stop` - 1."""
+        return int(self.random() * stop)
+
+    def sample(self, count: int) -> Floats:
+        """(count, d) points, uniform in the box."""
+        points = np.empty((count, self.dim))
+        fill_box(self, points)
+        return points
+
+
+def _uniform_array(self: Search, size: Any = None) -> Floats:
+    numbers = np.empty(size)
+    fill_uniform(self, numbers.ravel())
+    return numbers
+
+
+def _method(name: str) -> Callable[..., Any]:
+    return overload_method(StateType, name, strict=False, jit_options={"forceinline": True})
+
+
+_method("normal")(lambda self, size: Search.normal)
+_method("integer")(lambda self, stop: Search.integer)
+_method("sample")(lambda self, count: Search.sample)
+
+
+@_method("random")
+def _choose_random(self: Any, size: Any = None) -> Callable[..., Any]:
+    if size is None or isinstance(size, types.Omitted | types.NoneType):
+        return lambda self, size=None: draw_one(self)
+    if size == span_type:
+        return lambda self, size=None: draw_span(self, size)
+    return _uniform_array
+
+
+@_method("evaluate")
+def _choose_evaluate(self: Any, points: Any) -> Callable[..., Any]:
+    def contiguous(self: Search, points: Floats) -> Floats:
+        if points.shape[1] != self.dim:
+            raise ValueError(_WRONG_WIDTH)
+        scores = np.empty(len(points))
+        call_address(self.evaluate_batch, (self, points, scores))
+        return scores
+
+    def strided(self: Search, points: Floats) -> Floats:
+        batch = np.ascontiguousarray(points)
+        scores = self.evaluate(batch)
+        points[:] = batch
+        return scores
+
+    if getattr(points, "dtype", None) != types.float64 or points.ndim not in (1, 2):
+        raise TypeError("search.evaluate takes a float64 array of shape (n, d) or (d,)")
+    if points.ndim == 1:
+        return lambda self, points: self.evaluate(points[None, :])[0]
+    return contiguous if points == _BATCH else strided

@@ -1,0 +1,169 @@
+"""The state of a run: one C structure that Python and compiled code both read and write.
+
+Compiled code sees it as a bare pointer, so passing it around counts no references.
+"""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import (
+    NativeValue,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    typeof_impl,
+    unbox,
+)
+from numpy.typing import NDArray
+
+from baitball.simd.lanes import MachineType, represent
+
+_SCALARS: dict[str, Any] = {
+    # What an optimizer reads.
+    "dim": types.int64,
+    "budget": types.int64,
+    "used": types.int64,
+    "done": types.boolean,
+    "best_score": types.float64,
+    # The record. Values are in the sign that is minimized.
+    "sign": types.float64,
+    "best_value": types.float64,
+    "best_violation": types.float64,
+    "target": types.float64,
+    "target_met_at": types.int64,
+    "stops_at_target": types.boolean,
+    "mark_count": types.int64,
+    "marks_passed": types.int64,
+    # Evaluation.
+    "counter": types.int64,
+    "constrained": types.boolean,
+    "capacity": types.int64,
+    "start_count": types.int64,
+    "kernel_count": types.int64,
+    "next_pause": types.int64,
+    # Addresses of a compiled function and of three Python callables; 0 for none.
+    "evaluate_batch": types.int64,
+    "on_points": types.int64,
+    "on_pause": types.int64,
+    "on_batch": types.int64,
+}
+_ARRAYS: dict[str, tuple[Any, tuple[str | int, ...]]] = {
+    "lower": (types.float64, ("dim",)),
+    "upper": (types.float64, ("dim",)),
+    "best": (types.float64, ("dim",)),
+    "starts": (types.float64, ("start_count", "dim")),
+    "marks": (types.int64, ("mark_count",)),
+    "history": (types.float64, ("mark_count",)),
+    "staged": (types.float64, ("capacity", "dim")),
+    "values": (types.float64, ("capacity",)),
+    "violations": (types.float64, ("capacity",)),
+    "constraint_values": (types.float64, ("capacity",)),
+    "kernels": (types.int64, ("kernel_count", 4)),
+}
+_C_TYPES: dict[Any, Any] = {
+    types.int64: ctypes.c_int64,
+    types.float64: ctypes.c_double,
+    types.bool_: ctypes.c_bool,
+}
+
+
+class StateType(MachineType):
+    pass
+
+
+represent(StateType, cgutils.voidptr_t)
+state_type = StateType("Search")
+
+
+class State(ctypes.Structure):
+    _numba_type_ = state_type  # The dispatcher's short cut.
+    _fields_ = (
+        *((name, _C_TYPES[kind]) for name, kind in _SCALARS.items()),
+        *((f"_{name}", ctypes.c_int64) for name in _ARRAYS),
+    )
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__()
+        self._address = ctypes.addressof(self)
+        self.assign(**fields)
+
+    def assign(self, **fields: Any) -> None:
+        """Set fields. The state keeps each array alive and shares its memory with compiled code."""
+        for name, value in fields.items():
+            if name in _ARRAYS:
+                value = self._share(name, value)
+            setattr(self, name, value)
+
+    def _share(self, name: str, value: Any) -> NDArray[Any]:
+        dtype, shape = _ARRAYS[name]
+        array = np.ascontiguousarray(value, dtype=dtype.name)
+        setattr(self, str(shape[0]), len(array))
+        setattr(self, f"_{name}", array.ctypes.data)
+        return array
+
+
+typeof_impl.register(State)(lambda state, context: state_type)
+
+
+@unbox(StateType)
+def _unbox(kind: Any, state: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(state, "_address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = StateType
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        return _array_type(name) if name in _ARRAYS else _SCALARS.get(name)
+
+
+def _array_type(name: str) -> Any:
+    dtype, shape = _ARRAYS[name]
+    return types.Array(dtype, len(shape), "C")
+
+
+def field(builder: Any, state: Any, name: str, stored_as: Any) -> Any:
+    """A pointer to one field."""
+    offset = ir.IntType(64)(getattr(State, name).offset)
+    return builder.bitcast(builder.gep(state, [offset]), stored_as.as_pointer())
+
+
+def borrow_array(context: Any, builder: Any, kind: Any, address: Any, shape: Any, size: Any) -> Any:
+    """A C-contiguous array, of items of `size` bytes, over memory that something else owns."""
+    array = context.make_array(kind)(context, builder)
+    strides = [size]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(length, strides[0]))
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None
+    )
+    return array._getvalue()
+
+
+@lower_getattr_generic(StateType)
+def _get(context: Any, builder: Any, kind: Any, state: Any, name: str) -> Any:
+    if name in _SCALARS:
+        pointer = field(builder, state, name, context.get_data_type(_SCALARS[name]))
+        return context.unpack_value(builder, _SCALARS[name], pointer)
+    word = ir.IntType(64)
+    address, *shape = (
+        word(entry) if isinstance(entry, int) else builder.load(field(builder, state, entry, word))
+        for entry in (f"_{name}", *_ARRAYS[name][1])
+    )
+    return borrow_array(context, builder, _array_type(name), address, shape, word(8))
+
+
+@lower_setattr_generic(StateType)
+def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    kind = _SCALARS[name]
+    value = context.cast(builder, arguments[1], signature.args[1], kind)
+    pointer = field(builder, arguments[0], name, context.get_data_type(kind))
+    context.pack_value(builder, kind, value, pointer)

@@ -1,0 +1,189 @@
+"""Finding optimizers, objectives and suites by name."""
+
+import copy
+import functools
+import inspect
+import runpy
+import sys
+import warnings
+from collections.abc import Callable
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from baitball import hooks
+from baitball.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from baitball.engine.objective import Objective
+
+_BUILT_IN = "baitball"
+
+
+@functools.cache
+def _entry_points() -> list[EntryPoint]:
+    return list(entry_points(group="baitball"))
+
+
+@functools.cache
+def _ships(entry: EntryPoint) -> bool:
+    return entry.dist is not None and entry.dist.name == _BUILT_IN
+
+
+@functools.cache
+def plugin_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("baitball")
+    manager.add_hookspecs(hooks)
+    # Ours come first, so that no other plugin can take over their names.
+    for entry in sorted(_entry_points(), key=lambda entry: (not _ships(entry), entry.name)):
+        try:
+            manager.register(entry.load(), entry.value)
+        except Exception as error:
+            _warn_broken(entry.value, error)
+    return manager
+
+
+@functools.cache
+def plugin_packages() -> dict[str, bool]:
+    """The top-level packages of baitball and its plugins, and whether each ships with baitball."""
+    return {entry.module.partition(".")[0]: _ships(entry) for entry in _entry_points()} | {
+        _BUILT_IN: True
+    }
+
+
+def _warn_broken(plugin: str, error: Exception) -> None:
+    warnings.warn(f"the plugin {plugin} is broken and was skipped: {error!r}", stacklevel=2)
+
+
+@functools.cache
+def registered(kind: str) -> dict[str, Any]:
+    """What the plugins offer as "optimizers", "objectives", "suites" or "commands"."""
+    entries: dict[str, Any] = {}
+    for hook in getattr(plugin_manager().hook, f"baitball_{kind}").get_hookimpls():
+        try:
+            offered = {name.lower(): entry for name, entry in hook.function().items()}
+        except Exception as error:
+            _warn_broken(hook.plugin_name, error)
+            continue
+        for name, entry in offered.items():
+            if entries.setdefault(name, entry) is not entry:
+                warnings.warn(f"the plugin {hook.plugin_name} reuses {name!r}", stacklevel=2)
+    return entries
+
+
+def optimizers() -> list[str]:
+    """The names of all registered optimizers."""
+    return list(registered("optimizers"))
+
+
+def objectives() -> list[str]:
+    """The names of all registered objectives."""
+    return list(registered("objectives"))
+
+
+def suites() -> list[str]:
+    prefixes = (name.partition("/")[0] for name in objectives() if "/" in name)
+    return list(dict.fromkeys([*prefixes, *registered("suites")]))
+
+
+def summary(entry: Any) -> str:
+    if isinstance(entry, hooks.Lazy):
+        return entry.summary
+    return (getattr(entry, "function", entry).__doc__ or "").strip().partition("\n")[0]
+
+
+def load(kind: str, name: str) -> Any:
+    """A registered entry, or the value that ``"file.py:name"`` points to."""
+    path, _, attribute = name.rpartition(":")
+    if path.endswith(".py"):
+        values = _run_file(Path(path).resolve())
+        if attribute not in values:
+            raise unknown(f"name in {path}:", attribute, (n for n in values if n[0] != "_"))
+        return values[attribute]
+    if name.endswith(".py"):
+        raise InputError(f"say which {kind} of the file to use, as in {name}:my_{kind}")
+    entries = registered(f"{kind}s")
+    entry = entries.get(name.lower())
+    if entry is None:
+        raise unknown(kind, name, entries)
+    return entry.load() if isinstance(entry, hooks.Lazy) else entry
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(":")[2] if ".py:" in name else name.lower()
+
+
+def _run_file(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # As for a script: it may import its neighbours.
+    return runpy.run_path(str(path))
+
+
+def objective(name: str, **keywords: Any) -> "Objective":
+    """Build the objective ``"suite/name"``. Keywords such as `dim` go to its factory."""
+    return _build(name, load("objective", name), keywords)
+
+
+def suite(name: str, **keywords: Any) -> "list[Objective]":
+    """Build a suite's objectives. Those of a fixed dimension keep it, whatever `dim` says."""
+    if name.lower() not in suites():
+        raise unknown("suite", name, suites())
+    if name.lower() in registered("suites"):
+        factory = load("suite", name)
+        return [
+            _stamp(o, o.name, factory, keywords) for o in _call_factory(name, factory, keywords)
+        ]
+    built = []
+    for member in objectives():
+        if member.startswith(f"{name.lower()}/"):
+            entry = load("objective", member)
+            accepted = {k: v for k, v in keywords.items() if k != "dim" or _accepts(entry, k)}
+            built.append(_build(member, entry, accepted))
+    return built
+
+
+def _build(name: str, entry: Any, keywords: dict[str, Any]) -> "Objective":
+    from baitball.engine.objective import Objective
+
+    keywords = dict(keywords)
+    dim = keywords.get("dim") if _accepts(entry, "dim") else keywords.pop("dim", None)
+    factory = (lambda: entry) if isinstance(entry, Objective) else entry
+    built = _call_factory(name, factory, keywords)
+    if not isinstance(built, Objective):
+        raise InputError(f"{name} must be a bb.Objective or return one, not {type(built).__name__}")
+    if dim not in (None, built.dim):
+        raise InputError(f"{name} has {built.dim} variables, not {dim}")
+    return _stamp(built, short_name(name), factory, keywords)
+
+
+def _stamp(built: "Objective", name: str, factory: Any, keywords: dict[str, Any]) -> "Objective":
+    built = copy.copy(built)
+    built.name = name
+    module = getattr(factory, "func", factory).__module__
+    if module != __name__ and plugin_packages().get(module.partition(".")[0]):
+        # Stored results must outlive changes to how baitball computes its own objectives.
+        built.recipe = {"name": name} | {k: v for k, v in keywords.items() if k != "dim"}
+    return built
+
+
+def _accepts(factory: Callable[..., Any], keyword: str) -> bool:
+    parameters = inspect.signature(factory).parameters
+    return keyword in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+
+
+def _call_factory(name: str, factory: Callable[..., Any], keywords: dict[str, Any]) -> Any:
+    if not callable(factory):
+        raise InputError(f"{name} must be a bb.Objective or a function that returns one")
+    signature = inspect.signature(factory)
+    for keyword in keywords:
+        if not _accepts(factory, keyword):
+            raise unknown(f"keyword of {name}:", keyword, signature.parameters)
+    try:
+        signature.bind(**keywords)
+    except TypeError as error:
+        raise InputError(f"cannot build the objective {name}: {error}") from None
+    return factory(**keywords)

@@ -1,0 +1,34 @@
+"""Vector arithmetic for compiled code.
+
+A `Lanes` value holds `WIDTH` floats and is used like one float. Indexing an array's last axis
+with a span, as in ``for j in spans(n): y[j] = 2 * x[j]``, reads or writes that many elements at
+once. Every lane gets the same instructions, so a value never depends on its position.
+"""
+
+from baitball.simd.functions import cos_turns, exp, log, sin_pi_squared, sin_turns
+from baitball.simd.lanes import WIDTH, Lanes, floor, maximum, minimum, rint, sqrt, total, where
+from baitball.simd.spans import ALL, Span, positions, spans
+from baitball.simd.tiles import load_tile, new_tile
+
+__all__ = [
+    "ALL",
+    "WIDTH",
+    "Lanes",
+    "Span",
+    "cos_turns",
+    "exp",
+    "floor",
+    "load_tile",
+    "log",
+    "maximum",
+    "minimum",
+    "new_tile",
+    "positions",
+    "rint",
+    "sin_pi_squared",
+    "sin_turns",
+    "spans",
+    "sqrt",
+    "total",
+    "where",
+]

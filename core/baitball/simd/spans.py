@@ -1,0 +1,134 @@
+"""Spans: up to `WIDTH` neighbouring indices, with which arrays are read and written as `Lanes`."""
+
+import operator
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import RefType, iternext_impl, lower_constant
+from numba.extending import lower_builtin, typeof_impl
+
+from baitball.simd.lanes import (
+    FLOATS,
+    INTEGERS,
+    WIDTH,
+    MachineType,
+    broadcast,
+    call_llvm,
+    extend,
+    lanes_type,
+    primitive,
+    represent,
+)
+
+Span: TypeAlias = Any
+
+_INDEX = ir.IntType(64)
+_RANGE = ir.LiteralStructType([_INDEX, _INDEX])  # start, stop
+
+
+class SpanType(MachineType):
+    pass
+
+
+class SpansType(types.SimpleIteratorType):
+    pass
+
+
+represent(SpanType, _RANGE)
+represent(SpansType, _RANGE.as_pointer())
+span_type = SpanType("Span")
+_spans_type = SpansType("Spans", span_type)
+
+
+class _WholeSpan:
+    """The type of `ALL`, the span of the first `WIDTH` indices."""
+
+
+ALL: Span = _WholeSpan()
+typeof_impl.register(_WholeSpan)(lambda value, context: span_type)
+lower_constant(SpanType)(lambda *_: _RANGE([_INDEX(0), _INDEX(WIDTH)]))
+
+
+def _begin(builder: Any, stop: Any) -> Any:
+    return cgutils.alloca_once_value(builder, cgutils.pack_struct(builder, [_INDEX(0), stop]))
+
+
+spans = primitive(_spans_type(types.int64), _begin)
+lower_builtin("getiter", SpansType)(lambda context, builder, signature, arguments: arguments[0])
+
+
+@lower_builtin("iternext", SpansType)
+@iternext_impl(RefType.UNTRACKED)
+def _advance(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    span = builder.load(arguments[0])
+    start, stop = cgutils.unpack_tuple(builder, span, 2)
+    result.set_valid(builder.icmp_signed("<", start, stop))
+    result.yield_(span)
+    builder.store(builder.insert_value(span, builder.add(start, _INDEX(WIDTH)), 0), arguments[0])
+
+
+def span_length(builder: Any, span: Any) -> Any:
+    start, stop = cgutils.unpack_tuple(builder, span, 2)
+    return call_llvm(builder, "llvm.smin.i64", _INDEX, builder.sub(stop, start), _INDEX(WIDTH))
+
+
+def _positions(builder: Any, span: Any) -> Any:
+    start = builder.sitofp(builder.extract_value(span, 0), ir.DoubleType())
+    return builder.fadd(broadcast(builder, start), FLOATS([float(k) for k in range(WIDTH)]))
+
+
+# The span's indices, as floats.
+positions = primitive(lanes_type(span_type), _positions)
+
+
+def _span_index(array: Any, index: Any) -> Any:
+    """The type of `index` if it is a span, or a row number and a span, into contiguous floats."""
+    *rows, last = index if isinstance(index, types.BaseTuple) else [index]
+    if last != span_type:
+        return None
+    fits = isinstance(array, types.Array) and array.ndim == len(rows) + 1
+    if not (fits and array.layout == "C" and array.dtype == types.float64):
+        raise TypeError("a span indexes the last axis of a C-contiguous float64 array")
+    return types.Tuple([*[types.intp] * len(rows), span_type]) if rows else span_type
+
+
+def _locate(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Any]:
+    array_type, index_type = signature.args[:2]
+    array, index = arguments[:2]
+    *rows, span = [index] if index_type == span_type else cgutils.unpack_tuple(builder, index)
+    view = context.make_array(array_type)(context, builder, array)
+    indices = [*rows, builder.extract_value(span, 0)]
+    pointer = cgutils.get_item_pointer(context, builder, array_type, view, indices)
+    length = broadcast(builder, span_length(builder, span))
+    return pointer, builder.icmp_signed("<", INTEGERS(list(range(WIDTH))), length)
+
+
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer, inside = _locate(context, builder, signature, arguments)
+    name = f"llvm.masked.load.v{WIDTH}f64.p0"
+    return call_llvm(builder, name, FLOATS, pointer, ir.IntType(32)(8), inside, FLOATS(None))
+
+
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer, inside = _locate(context, builder, signature, arguments)
+    name = f"llvm.masked.store.v{WIDTH}f64.p0"
+    call_llvm(builder, name, ir.VoidType(), arguments[2], pointer, ir.IntType(32)(8), inside)
+    return context.get_dummy_value()
+
+
+def _load_signature(array: Any, index: Any) -> Any:
+    index = _span_index(array, index)
+    return None if index is None else lanes_type(array, index)
+
+
+def _store_signature(array: Any, index: Any, value: Any) -> Any:
+    index = _span_index(array, index)
+    return None if index is None or not array.mutable else types.none(array, index, lanes_type)
+
+
+extend(operator.getitem, _load_signature)
+extend(operator.setitem, _store_signature)
+for _index in (span_type, types.Tuple([types.intp, span_type])):
+    lower_builtin(operator.getitem, types.Array, _index)(_load)
+    lower_builtin(operator.setitem, types.Array, _index, lanes_type)(_store)

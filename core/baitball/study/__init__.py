@@ -1,0 +1,1 @@
+"""Many runs: every optimizer on every objective, several times."""

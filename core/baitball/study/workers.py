@@ -1,0 +1,72 @@
+"""Carrying out a study's runs on this machine."""
+
+import threading
+import time
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from baitball.engine.run import Run
+from baitball.study.plan import Job
+
+_COLLECT_SECONDS = 0.2
+
+
+class Record(NamedTuple):
+    optimizer: str
+    objective: str
+    dim: int
+    run: int
+    seed: int
+    fun: float
+    nfev: int
+    seconds: float
+
+
+def perform(job: Job, cancel: threading.Event | None = None) -> Record:
+    started = time.perf_counter()
+    problem = job.problem
+    result = Run(
+        problem.objective, job.optimizer, problem.budget, job.seed, cancel=cancel
+    ).execute()
+    seconds = time.perf_counter() - started
+    return Record(job.label, *problem.key, job.run, job.seed, result.fun, result.nfev, seconds)
+
+
+def is_compiled(job: Job) -> bool:
+    return bool(job.problem.objective.kernels) and job.optimizer.is_compiled
+
+
+def in_threads(jobs: Iterator[Job], count: int) -> Generator[list[Record], None, None]:
+    """Compiled runs release the GIL. This thread wakes seldom, to leave them the cores."""
+    finished: SimpleQueue[Record] = SimpleQueue()
+    cancel, lock = threading.Event(), threading.Lock()
+
+    def work() -> None:
+        while not cancel.is_set():
+            with lock:
+                job = next(jobs, None)
+            if job is None:
+                return
+            finished.put(perform(job, cancel))
+
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            running = {pool.submit(work) for _ in range(count)}
+            while running:
+                ended, running = wait(running, _COLLECT_SECONDS)
+                yield [finished.get() for _ in range(finished.qsize())]
+                for worker in ended:
+                    worker.result()
+        finally:
+            cancel.set()
+
+
+def in_processes(jobs: Iterator[Job], count: int) -> Generator[list[Record], None, None]:
+    """With a count of 1, joblib stays in this thread, where Ctrl-C reaches the objective."""
+    import joblib
+
+    workers = joblib.Parallel(count, return_as="generator_unordered")
+    for record in workers(map(joblib.delayed(perform), jobs)):
+        yield [record]
