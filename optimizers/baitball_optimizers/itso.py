@@ -1,0 +1,65 @@
+"""Improved tuna swarm optimization, from "Fault Diagnosis of Hydraulic Components Based on
+Multi-Sensor Information Fusion Using Improved TSO-CNN-BiLSTM"."""
+
+from typing import Literal
+
+import numpy as np
+
+import baitball as bb
+from baitball_optimizers.common import Count, Fraction
+from baitball_optimizers.tso import Settings, swim
+
+
+def itso(
+    search: bb.Search,
+    population: Count = 30,
+    chebyshev_start: bool = True,
+    sine_weights: bool = True,
+    p1_factor: bool = True,
+    sine_amplitude: Fraction = 0.05,
+    leader_weight: Fraction = 0.7,
+    restart_probability: Fraction = 0.05,
+    restart: Literal["scalar", "vector"] = "scalar",
+    memory: bool = True,
+    spiral_growth: float = 3.0,
+) -> None:
+    """TSO with three changes, each with a switch. With all three off it is `tso`.
+
+    The paper has no program. Its map ranges over [-1, 1], not the stated [0, 1], so we rescale
+    it; read literally, half of all coordinates would start on the lower bound.
+
+    Parameters
+    ----------
+    chebyshev_start
+        Start from an orbit of the map (18). It crowds the ends of each range.
+    sine_weights, sine_amplitude
+        Add a sine wave to the spiral's weights (20).
+    p1_factor
+        Shrink the parabolic moves by (21), which pulls toward the origin faster.
+    """
+    settings = Settings(
+        leader_weight,
+        restart_probability,
+        restart == "vector",
+        memory,
+        spiral_growth,
+        sine_amplitude if sine_weights else 0.0,
+        p1_factor,
+    )
+    school = _orbit(search, population) if chebyshev_start else search.sample(population)
+    swim(search, school, settings)
+
+
+@bb.compiled(cache=True)
+def _orbit(search: bb.Search, population: int) -> bb.Floats:
+    lower, upper = search.lower, search.upper
+    school = np.empty((population, search.dim))
+    c = search.random()
+    for i in range(population):
+        for j in range(search.dim):
+            previous, inner = c, 2 * c * c - 1
+            c = 1 - 2 * inner * inner  # (18)
+            if abs(c) > 1 - 1e-12 or c == previous:  # The orbit would stay there.
+                c = search.random()
+            school[i, j] = lower[j] + (c + 1) / 2 * (upper[j] - lower[j])  # (19)
+    return school
