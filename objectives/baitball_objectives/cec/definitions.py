@@ -1,0 +1,82 @@
+"""The vocabulary in which the tables define the suites."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Shifted(NamedTuple):
+    """A basic function of M (x - o), or of x - o if it is not `rotated`."""
+
+    basic: str
+    rotated: bool = True
+
+    def __str__(self) -> str:
+        return self.basic if self.rotated else f"{self.basic}, not rotated"
+
+
+class Hybrid(NamedTuple):
+    """Basic functions on blocks of M (x - o), shuffled. Each has its share of the variables."""
+
+    shares: Mapping[str, float]
+
+    def __str__(self) -> str:
+        return f"hybrid of {', '.join(self.shares)}"
+
+
+class Component(NamedTuple):
+    term: Shifted | Hybrid
+    sigma: float
+    factor: float  # lambda
+    offset: float
+
+
+class Function(NamedTuple):
+    """One term, or several that are blended by the distance to each one's optimum."""
+
+    bias: float
+    components: tuple[Component, ...]
+
+    def __str__(self) -> str:
+        if len(self.components) == 1:
+            return str(self.components[0].term)
+        names = (getattr(component.term, "basic", "a hybrid") for component in self.components)
+        return f"composition of {', '.join(names)}"
+
+
+class Suite(NamedTuple):
+    summary: str
+    year: int
+    functions: Mapping[int, Function]
+    budgets: Mapping[int, int]  # By dimension.
+    runs: int
+    withdrawn: tuple[int, ...] = ()
+    undefined: Mapping[int, tuple[int, ...]] = {}  # By dimension.
+
+    def defined(self, dim: int) -> list[int]:
+        return [number for number in self.functions if number not in self.undefined.get(dim, ())]
+
+
+Term = str | Shifted | Hybrid
+
+
+def unrotated(basic: str) -> Shifted:
+    return Shifted(basic, rotated=False)
+
+
+def hybrid(**shares: float) -> Hybrid:
+    return Hybrid(shares)
+
+
+def single(bias: float, term: Term) -> Function:
+    return composition(bias, (term, 1, 1, 0))
+
+
+def composition(bias: float, *components: tuple[Term, float, float, float]) -> Function:
+    """Each component is (term, sigma, lambda, offset). A bare name is a rotated basic function."""
+    return Function(
+        bias,
+        tuple(
+            Component(Shifted(term) if isinstance(term, str) else term, *numbers)
+            for term, *numbers in components
+        ),
+    )
