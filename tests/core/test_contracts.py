@@ -1,0 +1,47 @@
+import threading
+
+import numpy as np
+import pytest
+
+import baitball as bb
+from support import BOX, bowl
+
+
+@pytest.mark.parametrize("name", bb.objectives())
+def test_every_registered_objective_keeps_the_contract(name):
+    assert len(bb.check_objective(name, points=2 if name.startswith("diagnosis/") else 19)) == 5
+
+
+def guarded(lock):
+    return lambda x: lock.locked() + bowl(x)
+
+
+@pytest.mark.parametrize(
+    ("function", "keywords", "rule"),
+    [
+        (lambda x: x, {}, "one number per point"),
+        (lambda x: np.random.default_rng().random(), {}, "same values again"),
+        (lambda x: bowl(x) / len(x), {"vectorized": True}, "in any batch"),
+        (guarded(threading.Lock()), {}, "worker process"),
+        (bowl, {"optimum": 1000}, "stated optimum"),
+    ],
+)
+def test_a_faulty_objective_is_caught(function, keywords, rule):
+    with pytest.raises(bb.ContractError, match=rule):
+        bb.check_objective(bb.Objective(function, BOX, **keywords))
+
+
+def unseeded(search):
+    search.evaluate(np.random.default_rng().uniform(search.lower, search.upper))
+
+
+def needs_two_variables(search):
+    search.evaluate(search.sample(2) + search.lower[1])
+
+
+@pytest.mark.parametrize(
+    ("faulty", "rule"), [(unseeded, "repeats a seed"), (needs_two_variables, "one dimension")]
+)
+def test_a_faulty_optimizer_is_caught(faulty, rule):
+    with pytest.raises(bb.ContractError, match=rule):
+        bb.check_optimizer(faulty)

@@ -1,0 +1,73 @@
+import csv
+
+import minionpy
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import baitball as bb
+from baitball_objectives.cec.tables import SUITES
+from support import shared
+
+ORACLES = {"cec2017": minionpy.CEC2017Functions, "cec2022": minionpy.CEC2022Functions}
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_every_reference_value(suite):
+    folder = shared("cec/reference")
+    points, near = np.load(folder / "points.npz"), np.load(folder / "near.npz")
+    with (folder / f"cec{SUITES[suite].year}.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["suite"] == suite]
+    assert len(rows) > 100
+    for row in rows:
+        number, dim, point = row["function"], int(row["dim"]), int(row["point"])
+        x = points[f"d{dim}"][point] if point < 8 else near[f"{suite}_f{number}_d{dim}"][point - 8]
+        value = bb.objective(f"{suite}/f{number}", dim=dim)(x)
+        assert value == pytest.approx(float(row["value"]), rel=1e-9, abs=1e-9), row
+
+
+@pytest.mark.parametrize(("suite", "dim"), [(s, d) for s in ORACLES for d in SUITES[s].budgets])
+def test_fresh_points_match_minionpy(suite, dim):
+    rng = np.random.default_rng(dim)
+    for number in SUITES[suite].defined(dim):
+        problem = bb.objective(f"{suite}/f{number}", dim=dim)
+        good = bb.minimize(problem, budget=5000, seed=1).x
+        points = np.vstack(
+            [
+                rng.uniform(*problem.bounds.T, (37, dim)),
+                rng.normal(good, 0.1, (8, dim)),
+                rng.normal(0, 3000, (4, dim)),  # Where every weight of a composition is zero.
+            ]
+        )
+        expected = ORACLES[suite](number, dim)(points.tolist())
+        np.testing.assert_allclose(problem(points), expected, rtol=1e-9, err_msg=problem.name)
+
+
+@given(st.integers(1, 30), st.integers(0, 70), st.integers(0, 2**32))
+def test_a_value_does_not_depend_on_its_batch(number, count, seed):
+    problem = bb.objective(f"cec2017/f{number}", dim=30)
+    points = np.random.default_rng(seed).uniform(-100, 100, (count, 30))
+    assert problem(points).tolist() == [problem(x) for x in points]
+
+
+def test_nan_goes_through():
+    for problem in bb.suite("cec2017"):
+        assert np.isnan(problem(np.full(10, np.nan))), problem
+
+
+def test_protocols():
+    problems = bb.suite("cec2017", dim=30)
+    assert [p.name for p in problems] == [f"cec2017/f{n}" for n in range(1, 31) if n != 2]
+    assert (problems[3].optimum, problems[3].budget, problems[3].runs) == (500, 300_000, 51)
+    assert problems[3].bounds.tolist() == [[-100, 100]] * 30
+    assert bb.minimize(bb.objective("cec2022/f1"), seed=1).nfev == 200_000
+
+
+def test_unsupported_dimensions_are_refused():
+    with pytest.raises(bb.InputError, match="no dimension 7; choose from 10, 30, 50, 100"):
+        bb.suite("cec2017", dim=7)
+    with pytest.raises(bb.InputError, match="cec2022/f6 is undefined at dimension 2"):
+        bb.objective("cec2022/f6", dim=2)
+    with pytest.raises(bb.InputError, match=r"takes shape \(10,\) or \(n, 10\), not \(3,\)"):
+        bb.objective("cec2017/f1")(np.zeros(3))
