@@ -13,12 +13,14 @@ from .engine.variables import Integer as Integer
 from .engine.variables import Real as Real
 from .errors import InputError as InputError
 from .errors import unknown as unknown
+from .errors import whole_number as whole_number
 from .hooks import Lazy as Lazy
 from .hooks import hookimpl as hookimpl
 from .native.jit import compiled as compiled
 from .native.jit import inlined as inlined
 from .native.kernel import Kernel as Kernel
 from .native.search import Search as Search
+from .progress import ProgressBar as ProgressBar
 from .registry import objective as objective
 from .registry import objectives as objectives
 from .registry import optimizers as optimizers

@@ -1,0 +1,35 @@
+"""The examples of each page run in order, in one folder.
+
+`python` blocks share one program, `sh` blocks run in a shell, and a block marked `file=NAME` is
+saved. `console` blocks are not run: they install things, need data or take minutes.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, here):
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    sources = {"python": "", "sh": ""}
+    for language, name, source in BLOCK.findall(text):
+        if name:
+            (here / name).write_text(source, encoding="utf-8")
+        elif language in sources:
+            sources[language] += source
+    (here / "examples.py").write_text(sources["python"], encoding="utf-8")
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for command in ([sys.executable, "examples.py"], ["bash", "-ec", sources["sh"]]):
+        process = subprocess.run(command, env=env, capture_output=True, text=True)
+        assert process.returncode == 0, process.stderr
