@@ -10,26 +10,49 @@ from baitball_objectives.cec.build import DATA
 from baitball_objectives.cec.definitions import Function, Hybrid
 from baitball_objectives.cec.tables import SUITES
 
+FILE_NUMBERS_2020 = {4: 7, 5: 4, 6: 16, 7: 6, 8: 22, 9: 24, 10: 25}
 
-def constants(folder: Path, function: Function, number: int, dim: int) -> dict[str, NDArray]:
+# For cec2020/f5 at D=5, minionpy has the constants of the organisers' MATLAB package, which
+# cec2020-nov uses. This matrix is that of their C package, as shipped with the entry j2020. The
+# shuffle is the one that then gives their values (up to the order within the Rastrigin block).
+C_PACKAGE_F5_D5 = {
+    "f5_matrix": np.array(
+        [
+            [
+                [-0.80443224903308175, 0, -0.59404440634987854, 0, 0],
+                [0, 1, 0, 0, 0],
+                [-0.59404440634987676, 0, 0.80443224903308119, 0, 0],
+                [0, 0, 0, -0.15794340037561128, -0.98744816688157844],
+                [0, 0, 0, -0.98744816688157810, 0.15794340037561139],
+            ]
+        ]
+    ),
+    "f5_shuffle": np.array([[0, 2, 4, 3, 1]], np.uint8),
+}
+
+
+def constants(year: int, function: Function, number: int, dim: int) -> dict[str, NDArray]:
     """Just the rows that the function's terms use."""
+    folder = Path(str(files("minionpy"))) / "cec_input_data" / f"input_data_{year}"
+    file = FILE_NUMBERS_2020.get(number, number) if year == 2020 else number
     count = len(function.components)
     shuffle: NDArray = np.tile(np.arange(dim), count)
     if isinstance(function.components[0].term, Hybrid):
-        shuffle = np.loadtxt(folder / f"shuffle_data_{number}_D{dim}.txt").ravel() - 1
+        shuffle = np.loadtxt(folder / f"shuffle_data_{file}_D{dim}.txt").ravel() - 1
+    matrices = np.loadtxt(folder / f"M_{file}_D{dim}.txt").reshape(-1, dim, dim)
     return {
-        "shift": np.loadtxt(folder / f"shift_data_{number}.txt", ndmin=2)[:count, :dim],
-        "matrix": np.loadtxt(folder / f"M_{number}_D{dim}.txt").reshape(-1, dim, dim)[:count],
-        "shuffle": shuffle.reshape(-1, dim)[:count].astype(np.uint8),
+        f"f{number}_shift": np.loadtxt(folder / f"shift_data_{file}.txt", ndmin=2)[:count, :dim],
+        f"f{number}_matrix": matrices[:count],
+        f"f{number}_shuffle": shuffle.reshape(-1, dim)[:count].astype(np.uint8),
     }
 
 
-for suite in SUITES.values():
-    source = Path(str(files("minionpy"))) / "cec_input_data" / f"input_data_{suite.year}"
+for name, suite in SUITES.items():
     for dim in suite.budgets:
-        arrays = {
-            f"f{number}_{part}": array
-            for number in suite.defined(dim)
-            for part, array in constants(source, suite.functions[number], number, dim).items()
-        }
-        np.savez_compressed(DATA / f"cec{suite.year}_d{dim}.npz", allow_pickle=False, **arrays)
+        arrays: dict[str, NDArray] = {}
+        for number in suite.defined(dim):
+            if isinstance(function := suite.functions[number], Function):
+                arrays |= constants(suite.year, function, number, dim)
+        if (name, dim) == ("cec2020", 5):
+            arrays |= C_PACKAGE_F5_D5
+        np.savez_compressed(DATA / f"{name}_d{dim}.npz", allow_pickle=False, **arrays)

@@ -89,6 +89,8 @@ def suites() -> list[str]:
 
 
 def summary(entry: Any) -> str:
+    if isinstance(entry, str):
+        return entry
     if isinstance(entry, hooks.Lazy):
         return entry.summary
     return (getattr(entry, "function", entry).__doc__ or "").strip().partition("\n")[0]
@@ -157,7 +159,9 @@ def _build(name: str, entry: Any, keywords: dict[str, Any]) -> "Objective":
         raise InputError(f"{name} must be a bb.Objective or return one, not {type(built).__name__}")
     if dim not in (None, built.dim):
         raise InputError(f"{name} has {built.dim} variables, not {dim}")
-    return _stamp(built, short_name(name), factory, keywords)
+    # A variant keeps its suffix, as in classical/f1-shifted.
+    own_name = built.name if built.name.startswith(f"{short_name(name)}-") else short_name(name)
+    return _stamp(built, own_name, factory, keywords)
 
 
 def _stamp(built: "Objective", name: str, factory: Any, keywords: dict[str, Any]) -> "Objective":

@@ -2,20 +2,40 @@
 
 import baitball as bb
 from baitball_objectives.cec.tables import SUITES
+from baitball_objectives.classical.table import FUNCTIONS
+
+_DESIGNS = {
+    "pressure-vessel": "cost, with 4 variables and 4 constraints",
+    "tension-spring": "weight, with 3 variables and 4 constraints",
+    "welded-beam": "cost, with 4 variables and 7 constraints",
+    "speed-reducer": "weight, with 7 variables and 11 constraints",
+}
+
+
+def _lazy(target: str, summary: str, *arguments: object) -> bb.Lazy:
+    return bb.Lazy(f"{__name__}.{target}", summary, *arguments)
 
 
 @bb.hookimpl
 def baitball_objectives() -> dict[str, bb.Lazy]:
-    return {
-        f"{name}/f{number}": bb.Lazy(f"{__name__}.cec.build:objective", str(entry), name, number)
+    cec = {
+        f"{name}/f{number}": _lazy("cec.build:objective", str(entry), name, number)
         for name, suite in SUITES.items()
         for number, entry in suite.functions.items()
     }
+    classical = {
+        f"classical/f{number}": _lazy("classical.build:objective", entry.title, number)
+        for number, entry in FUNCTIONS.items()
+    }
+    engineering = {
+        f"engineering/{name}": _lazy("engineering:objective", summary, name)
+        for name, summary in _DESIGNS.items()
+    }
+    return cec | classical | engineering
 
 
 @bb.hookimpl
 def baitball_suites() -> dict[str, bb.Lazy]:
-    return {
-        name: bb.Lazy(f"{__name__}.cec.build:suite", suite.summary, name)
-        for name, suite in SUITES.items()
-    }
+    cec = {name: _lazy("cec.build:suite", suite.summary, name) for name, suite in SUITES.items()}
+    classical = _lazy("classical.build:suite", "23 functions; --set shift=SEED moves their optima")
+    return cec | {"classical": classical}

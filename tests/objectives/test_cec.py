@@ -10,7 +10,13 @@ import baitball as bb
 from baitball_objectives.cec.tables import SUITES
 from support import shared
 
-ORACLES = {"cec2017": minionpy.CEC2017Functions, "cec2022": minionpy.CEC2022Functions}
+ORACLES = {
+    "cec2014": minionpy.CEC2014Functions,
+    "cec2017": minionpy.CEC2017Functions,
+    "cec2019": minionpy.CEC2019Functions,
+    "cec2020-nov": minionpy.CEC2020Functions,
+    "cec2022": minionpy.CEC2022Functions,
+}
 
 
 @pytest.mark.parametrize("suite", SUITES)
@@ -18,7 +24,9 @@ def test_every_reference_value(suite):
     folder = shared("cec/reference")
     points, near = np.load(folder / "points.npz"), np.load(folder / "near.npz")
     with (folder / f"cec{SUITES[suite].year}.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["suite"] == suite]
+        rows = [
+            row for row in csv.DictReader(file) if row["suite"] == suite and row["value"] != "nan"
+        ]
     assert len(rows) > 100
     for row in rows:
         number, dim, point = row["function"], int(row["dim"]), int(row["point"])
@@ -30,8 +38,9 @@ def test_every_reference_value(suite):
 @pytest.mark.parametrize(("suite", "dim"), [(s, d) for s in ORACLES for d in SUITES[s].budgets])
 def test_fresh_points_match_minionpy(suite, dim):
     rng = np.random.default_rng(dim)
-    for number in SUITES[suite].defined(dim):
-        problem = bb.objective(f"{suite}/f{number}", dim=dim)
+    withdrawn = [bb.objective(f"{suite}/f{n}", dim=dim) for n in SUITES[suite].withdrawn]
+    for problem in bb.suite(suite, dim=dim) + withdrawn:
+        number, dim = int(problem.name.partition("/f")[2]), problem.dim
         good = bb.minimize(problem, budget=5000, seed=1).x
         points = np.vstack(
             [
@@ -69,5 +78,11 @@ def test_unsupported_dimensions_are_refused():
         bb.suite("cec2017", dim=7)
     with pytest.raises(bb.InputError, match="cec2022/f6 is undefined at dimension 2"):
         bb.objective("cec2022/f6", dim=2)
+    for suite in ("cec2020", "cec2020-nov"):
+        assert len(bb.suite(suite, dim=5)) == 9
+        with pytest.raises(bb.InputError, match=f"{suite}/f7 is undefined at dimension 5"):
+            bb.objective(f"{suite}/f7", dim=5)
+    with pytest.raises(bb.InputError, match="cec2019/f1 has 9 variables, not 10"):
+        bb.objective("cec2019/f1", dim=10)
     with pytest.raises(bb.InputError, match=r"takes shape \(10,\) or \(n, 10\), not \(3,\)"):
         bb.objective("cec2017/f1")(np.zeros(3))

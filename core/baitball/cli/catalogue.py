@@ -17,7 +17,9 @@ def list_names(
     objectives = registry.registered("objectives")
     if name is None:
         _print_entries("Optimizers", registry.registered("optimizers"))
-        _print_entries("Suites", registry.registered("suites"))
+        _print_entries(
+            "Suites", dict.fromkeys(registry.suites(), "") | registry.registered("suites")
+        )
         _print_entries("Objectives", objectives)
     elif name.lower() in registry.suites():
         prefix = f"{name.lower()}/"

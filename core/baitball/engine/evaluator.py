@@ -86,7 +86,7 @@ class Evaluator:
             values[position], violations[position] = value, violation
             if journal:
                 for i in np.atleast_1d(position).tolist():
-                    journal.write(search.used + i, points[i], values[i], violations[i])
+                    journal.write(search.nfev + i, points[i], values[i], violations[i])
             if watch_target and self._meets_target(value, violation):
                 self._target_met = True
         return self._count
@@ -111,7 +111,7 @@ class Evaluator:
         """Fill in what the journal has, and return the positions that it lacks."""
         search, pending = self._search, []
         for i in range(self._count):
-            stored = journal.read(search.used + i, search.staged[i])
+            stored = journal.read(search.nfev + i, search.staged[i])
             if stored is None:
                 pending.append(i)
                 continue

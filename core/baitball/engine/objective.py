@@ -59,6 +59,8 @@ class Objective:
         self.name: str = name or str(getattr(function, "__name__", "objective"))
         self.maximize, self.optimum, self.noisy = maximize, optimum, noisy
         self.budget, self.runs, self.checkpoints = budget, runs, tuple(checkpoints)
+        # If the optimum sits at the origin: a twin with it elsewhere, which studies run as well.
+        self.shifted: Objective | None = None
         # If set, this identifies the function and its own constraints, in place of their code.
         self.recipe: dict[str, Any] = {}
         self._own_constraints = len(self.constraint_callers)

@@ -20,7 +20,6 @@ from baitball.engine.objective import Objective
 from baitball.engine.options import Optimizer
 from baitball.engine.result import Result
 from baitball.errors import InputError, whole_number
-from baitball.native.evaluation import SearchOver
 from baitball.native.search import Search
 from baitball.progress import ProgressBar
 from baitball.typing import Integers
@@ -78,16 +77,10 @@ class Run:
         with contextlib.ExitStack() as resources:
             self._prepare(resources)
             search = self.search
-            # An optimizer that returns with budget left is started again.
-            while not search.done:
-                used = search.used
-                with contextlib.suppress(SearchOver):
-                    self.optimizer.function(search, **self._options)
-                if search.used == used and not search.done:
-                    raise InputError(f"the optimizer {self.optimizer.name} evaluated no points")
+            search.spend(self._budget, self.optimizer.function, **self._options)
             if self._error:
                 raise self._error
-            self._show_progress(search.used)
+            self._show_progress(search.nfev)
         return self.result()
 
     def result(self) -> Result:
@@ -95,8 +88,8 @@ class Run:
         found = search.best_violation < math.inf
         feasible = search.best_violation == 0
         counts, values = search.marks[: search.marks_passed], search.history[: search.marks_passed]
-        if search.used and search.used not in counts[-1:]:
-            counts = np.append(counts, search.used)
+        if search.nfev and search.nfev not in counts[-1:]:
+            counts = np.append(counts, search.nfev)
             values = np.append(values, search.best_value if feasible else math.inf)
         known = values < math.inf
         message = self._why_it_ended()
@@ -108,7 +101,7 @@ class Run:
         return Result(
             x=self._space.decode(search.best[None])[0],
             fun=search.sign * search.best_value if found else math.nan,
-            nfev=search.used,
+            nfev=search.nfev,
             success=feasible,
             message=message,
             violation=search.best_violation if found else math.nan,
@@ -121,9 +114,9 @@ class Run:
         search = self.search
         if search.stops_at_target and search.target_met_at:
             return f"the target of {self.target} was reached"
-        if search.used == self._space.size:
-            return f"all {search.used} configurations of the space were evaluated"
-        if search.used == self._budget:
+        if search.nfev == self._space.size:
+            return f"all {search.nfev} configurations of the space were evaluated"
+        if search.nfev == self._budget:
             return f"the budget of {self._budget} evaluations was spent"
         return self._reason or "still running"
 
@@ -152,7 +145,7 @@ class Run:
         guarded = {name: functools.partial(self._guarded, hook) for name, hook in hooks.items()}
         search.assign(**{name: id(hook) for name, hook in guarded.items()})
         resources.callback(guarded.clear)  # Compiled code holds only their addresses.
-        resources.callback(setattr, search, "done", True)
+        resources.callback(search.stop)
         resources.callback(vars(self).pop, "_evaluator", None)
         bar = ProgressBar(self.optimizer.name, self._budget, self.progress)
         self._bar = resources.enter_context(bar)
@@ -207,7 +200,7 @@ class Run:
             return hook(argument) or 0
         except BaseException as error:
             self._error = self._error or error
-            self.search.done = True
+            self.search.stop()
             return 0
 
     def _evaluate(self, count: int) -> int:
@@ -222,7 +215,7 @@ class Run:
             return True
         if now >= self._deadline or (self.cancel and self.cancel.is_set()):
             return False
-        self._show_progress(self.search.used + not_yet_counted)
+        self._show_progress(self.search.nfev + not_yet_counted)
         self._next_look = min(now + _PAUSE_SECONDS, self._deadline)
         return True
 
@@ -233,10 +226,10 @@ class Run:
         if not self._keep_going(0):
             self._stop(f"max_seconds={self.max_seconds} ran out")
         now = time.perf_counter()
-        stride = search.used - self._used_at_pause
+        stride = search.nfev - self._used_at_pause
         growth = min(16.0, _PAUSE_SECONDS / max(now - self._paused_at, 1e-9))
-        search.next_pause = search.used + max(1, int(stride * growth))
-        self._paused_at, self._used_at_pause = now, search.used
+        search.next_pause = search.nfev + max(1, int(stride * growth))
+        self._paused_at, self._used_at_pause = now, search.nfev
 
     def _call_back(self, callback: Callable[[Result], Any], _: int) -> None:
         try:
@@ -249,7 +242,7 @@ class Run:
 
     def _stop(self, reason: str) -> None:
         self._reason = self._reason or reason
-        self.search.done = True
+        self.search.stop()
 
     def _show_progress(self, completed: int) -> None:
         search = self.search

@@ -26,8 +26,8 @@ def evaluate_batch(state: State, points: Floats, scores: Floats) -> None:
     _repair(state, points)
     first = 0
     while first < len(points) and not state.done:
-        last_allowed = min(state.budget, state.next_pause)
-        count = min(len(points) - first, state.capacity, last_allowed - state.used)
+        allowed = min(state.budget - state.used, state.next_pause - state.nfev)
+        count = min(len(points) - first, state.capacity, allowed)
         chunk = points[first : first + count]
         if state.kernel_count:
             _run_kernels(state, chunk)
@@ -36,7 +36,7 @@ def evaluate_batch(state: State, points: Floats, scores: Floats) -> None:
             count = call_python(state.on_points, count)
             _copy_rows(chunk, state.staged, count)  # Python replaces repeated configurations.
         first += _record(state, chunk, scores[first:], count)
-        if state.used >= state.next_pause:
+        if state.nfev >= state.next_pause:
             call_python(state.on_pause, 0)
     for i in range(first, len(points)):
         scores[i] = math.inf
@@ -53,8 +53,8 @@ def _copy_rows(destination: Floats, source: Floats, count: int) -> None:
 
 @inlined
 def _repair(state: State, points: Floats) -> None:
-    if state.used < state.start_count:
-        starts = state.starts[state.used :]
+    if state.nfev < state.start_count:
+        starts = state.starts[state.nfev :]
         _copy_rows(points, starts, min(len(points), len(starts)))
     lower, upper = state.lower, state.upper
     for i in range(len(points)):
@@ -87,15 +87,15 @@ def _record(state: State, points: Floats, scores: Floats, count: int) -> int:
             score = _constrained_score(score, violation)
         scores[i] = score
         state.used += 1
+        state.nfev += 1
         if score <= state.best_score:
             _consider(state, points, i, value, violation, score)
-        if state.marks_passed < state.mark_count and state.used == marks[state.marks_passed]:
+        if state.marks_passed < state.mark_count and state.nfev == marks[state.marks_passed]:
             feasible = state.best_violation == 0.0
             state.history[state.marks_passed] = state.best_value if feasible else math.inf
             state.marks_passed += 1
-        if state.used == state.budget:
+        if state.used == state.budget or state.stopped:
             state.done = True
-        if state.done:
             return i + 1
     return count
 
@@ -118,12 +118,12 @@ def _consider(
         violation < state.best_violation
         or (violation == state.best_violation and value < state.best_value)
     )
-    if improves or state.used == 1:
+    if improves or state.nfev == 1:
         best = state.best
         for j in spans(state.dim):
             best[j] = points[i, j]
     if improves:
         state.best_value, state.best_violation, state.best_score = value, violation, score
         if violation == 0.0 and value <= state.target and not state.target_met_at:
-            state.target_met_at = state.used
-            state.done |= state.stops_at_target
+            state.target_met_at = state.nfev
+            state.stopped = state.stops_at_target

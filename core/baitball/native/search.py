@@ -1,5 +1,6 @@
 """`Search`, all that an optimizer sees of a run. It works alike in Python and in compiled code."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -8,8 +9,9 @@ from numba.core import types
 from numba.extending import overload_method
 from numpy.typing import ArrayLike
 
+from baitball.errors import InputError
 from baitball.native.calls import address_of, call_address
-from baitball.native.evaluation import evaluate_batch
+from baitball.native.evaluation import SearchOver, evaluate_batch
 from baitball.native.random import draw_one, draw_span, fill_box, fill_normal, fill_uniform
 from baitball.native.state import State, StateType, state_type
 from baitball.simd.spans import span_type
@@ -30,6 +32,8 @@ class Search(State):
         Evaluations allowed, evaluations made, and whether the run is over.
     best, best_score
         The best point so far and its score. Read them; do not write to them.
+    starts
+        The user's starting points, which replace the first points evaluated.
     """
 
     def __init__(self, **fields: Any) -> None:
@@ -50,6 +54,25 @@ class Search(State):
         if batch is not points and isinstance(points, np.ndarray) and points.flags.writeable:
             points[...] = batch
         return scores if batch.ndim == 2 else scores[0]
+
+    def spend(self, evaluations: int, optimizer: Callable[..., Any], /, **options: Any) -> None:
+        """From Python, run another optimizer as a stage with a `budget` and `used` of its own."""
+        budget, used = self.budget, self.used
+        self.budget, self.used = min(int(evaluations), budget - used), 0
+        self.done = self.stopped or self.budget <= 0
+        # An optimizer that returns with budget left is started again.
+        while not self.done:
+            before = self.used
+            with contextlib.suppress(SearchOver):
+                optimizer(self, **options)
+            if self.used == before and not self.done:
+                raise InputError("the optimizer evaluated no points")
+        self.budget, self.used = budget, used + self.used
+        self.done = self.stopped or self.used == budget
+
+    def stop(self) -> None:
+        """From Python, end the whole run."""
+        self.stopped = self.done = True
 
     def random(self, size: Any = None) -> Any:
         """Uniform numbers in [0, 1): one, an array of shape `size`, or `Lanes` for a span."""

@@ -29,6 +29,8 @@ _SCALARS: dict[str, Any] = {
     "done": types.boolean,
     "best_score": types.float64,
     # The record. Values are in the sign that is minimized.
+    "nfev": types.int64,  # Unlike `used`, it counts across stages.
+    "stopped": types.boolean,  # By a stop rule, not by the budget.
     "sign": types.float64,
     "best_value": types.float64,
     "best_violation": types.float64,

@@ -7,7 +7,7 @@ once. Every lane gets the same instructions, so a value never depends on its pos
 
 from baitball.simd.functions import cos_turns, exp, log, sin_pi_squared, sin_turns
 from baitball.simd.lanes import WIDTH, Lanes, floor, maximum, minimum, rint, sqrt, total, where
-from baitball.simd.spans import ALL, Span, positions, spans
+from baitball.simd.spans import ALL, Span, positions, spans, spans_between
 from baitball.simd.tiles import load_tile, new_tile
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "sin_pi_squared",
     "sin_turns",
     "spans",
+    "spans_between",
     "sqrt",
     "total",
     "where",

@@ -50,11 +50,12 @@ typeof_impl.register(_WholeSpan)(lambda value, context: span_type)
 lower_constant(SpanType)(lambda *_: _RANGE([_INDEX(0), _INDEX(WIDTH)]))
 
 
-def _begin(builder: Any, stop: Any) -> Any:
-    return cgutils.alloca_once_value(builder, cgutils.pack_struct(builder, [_INDEX(0), stop]))
+def _begin(builder: Any, start: Any, stop: Any) -> Any:
+    return cgutils.alloca_once_value(builder, cgutils.pack_struct(builder, [start, stop]))
 
 
-spans = primitive(_spans_type(types.int64), _begin)
+spans = primitive(_spans_type(types.int64), lambda builder, stop: _begin(builder, _INDEX(0), stop))
+spans_between = primitive(_spans_type(types.int64, types.int64), _begin)
 lower_builtin("getiter", SpansType)(lambda context, builder, signature, arguments: arguments[0])
 
 

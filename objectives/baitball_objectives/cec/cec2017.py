@@ -2,7 +2,7 @@
 
 from baitball_objectives.cec.definitions import composition, hybrid, single, unrotated
 
-_HYBRIDS = {
+HYBRIDS = {
     11: hybrid(zakharov=0.2, rosenbrock=0.4, rastrigin=0.4),
     12: hybrid(elliptic=0.3, schwefel=0.3, cigar=0.4),
     13: hybrid(cigar=0.3, rosenbrock=0.3, lunacek=0.4),
@@ -26,7 +26,7 @@ FUNCTIONS = {
     8: single(800, "rastrigin"),
     9: single(900, "levy17"),
     10: single(1000, "schwefel"),
-    **{number: single(100 * number, term) for number, term in _HYBRIDS.items()},
+    **{number: single(100 * number, term) for number, term in HYBRIDS.items()},
     21: composition(
         2100, ("rosenbrock", 10, 1, 0), ("elliptic", 20, 1e-6, 100), ("rastrigin", 30, 1, 200)
     ),
@@ -82,9 +82,9 @@ FUNCTIONS = {
         ("schaffer6", 60, 5e-4, 500),
     ),
     29: composition(
-        2900, (_HYBRIDS[15], 10, 1, 0), (_HYBRIDS[16], 30, 1, 100), (_HYBRIDS[17], 50, 1, 200)
+        2900, (HYBRIDS[15], 10, 1, 0), (HYBRIDS[16], 30, 1, 100), (HYBRIDS[17], 50, 1, 200)
     ),
     30: composition(
-        3000, (_HYBRIDS[15], 10, 1, 0), (_HYBRIDS[18], 30, 1, 100), (_HYBRIDS[19], 50, 1, 200)
+        3000, (HYBRIDS[15], 10, 1, 0), (HYBRIDS[18], 30, 1, 100), (HYBRIDS[19], 50, 1, 200)
     ),
 }

@@ -9,6 +9,7 @@ class Shifted(NamedTuple):
 
     basic: str
     rotated: bool = True
+    moved: bool = True  # Otherwise o is the origin.
 
     def __str__(self) -> str:
         return self.basic if self.rotated else f"{self.basic}, not rotated"
@@ -18,6 +19,8 @@ class Hybrid(NamedTuple):
     """Basic functions on blocks of M (x - o), shuffled. Each has its share of the variables."""
 
     shares: Mapping[str, float]
+    remainder: int = -1  # The block that takes what the others leave.
+    fixed_sizes: Mapping[int, tuple[int, ...]] = {}  # By dimension.
 
     def __str__(self) -> str:
         return f"hybrid of {', '.join(self.shares)}"
@@ -43,10 +46,22 @@ class Function(NamedTuple):
         return f"composition of {', '.join(names)}"
 
 
+class Special(NamedTuple):
+    """A function with its own code and box."""
+
+    title: str
+    dim: int
+    radius: float
+    bias: float = 1
+
+    def __str__(self) -> str:
+        return f"{self.title}, D = {self.dim}"
+
+
 class Suite(NamedTuple):
     summary: str
     year: int
-    functions: Mapping[int, Function]
+    functions: Mapping[int, Function | Special]
     budgets: Mapping[int, int]  # By dimension.
     runs: int
     withdrawn: tuple[int, ...] = ()

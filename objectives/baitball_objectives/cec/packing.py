@@ -48,7 +48,7 @@ def pack(function: Function, constants: list[Constants]) -> NDArray[np.uint8]:
     terms["dim"], terms["term_count"], terms["bias"] = dim, len(constants), function.bias
     columns: list[NDArray[np.void]] = []
     for term, component, own in zip(terms, function.components, constants):
-        term["shift"][:dim] = own.shift
+        term["shift"][:dim] = own.shift if getattr(component.term, "moved", True) else 0
         term["falloff"] = 1 / (2 * dim * component.sigma**2)
         term["factor"], term["offset"] = component.factor, component.offset
 
@@ -89,8 +89,8 @@ def _blocks(term: Shifted | Hybrid, constants: Constants) -> Iterator[Block]:
 
 def _block_sizes(term: Hybrid, dim: int) -> list[int]:
     sizes = [math.ceil(share * dim) for share in term.shares.values()]
-    sizes[-1] += dim - sum(sizes)
-    return sizes
+    sizes[term.remainder] += dim - sum(sizes)
+    return list(term.fixed_sizes.get(dim, sizes))
 
 
 def _block(basic: str, rows: Floats) -> Block:

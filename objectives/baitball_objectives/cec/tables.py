@@ -1,11 +1,22 @@
 """The suites and their protocols."""
 
-from baitball_objectives.cec import cec2017, cec2022
+from baitball_objectives.cec import cec2014, cec2017, cec2019, cec2020, cec2022
 from baitball_objectives.cec.definitions import Suite
 
 _TEN_THOUSAND_D = {dim: 10_000 * dim for dim in (10, 30, 50, 100)}
+_CEC2020 = Suite(
+    "10 functions at D = 5 (without f7), 10, 15, 20",
+    2020,
+    cec2020.FUNCTIONS,
+    {5: 50_000, 10: 1_000_000, 15: 3_000_000, 20: 10_000_000},
+    runs=30,
+    undefined={5: (7,)},
+)
 
 SUITES = {
+    "cec2014": Suite(
+        "30 functions at D = 10, 30, 50, 100", 2014, cec2014.FUNCTIONS, _TEN_THOUSAND_D, runs=51
+    ),
     "cec2017": Suite(
         "29 functions (f2 was withdrawn) at D = 10, 30, 50, 100",
         2017,
@@ -13,6 +24,14 @@ SUITES = {
         _TEN_THOUSAND_D,
         runs=51,
         withdrawn=(2,),
+    ),
+    # The competition set no budget.
+    "cec2019": Suite(
+        "10 functions of fixed dimensions", 2019, cec2019.FUNCTIONS, {10: 1_000_000}, runs=50
+    ),
+    "cec2020": _CEC2020,
+    "cec2020-nov": _CEC2020._replace(
+        summary="cec2020 as its winners ran it", functions=cec2020.NOVEMBER_FUNCTIONS
     ),
     "cec2022": Suite(
         "12 functions at D = 10, 20; 9 of them also at D = 2",
