@@ -1,4 +1,9 @@
 from . import simd as simd
+from .cli.parsing import Options as Options
+from .cli.parsing import assignments as assignments
+from .comparison import Study as Study
+from .comparison import compare as compare
+from .comparison import open_study as open_study
 from .contracts import ContractError as ContractError
 from .contracts import check_objective as check_objective
 from .contracts import check_optimizer as check_optimizer
@@ -25,7 +30,6 @@ from .registry import objective as objective
 from .registry import objectives as objectives
 from .registry import optimizers as optimizers
 from .registry import suite as suite
-from .study.compare import compare as compare
-from .study.study import Study as Study
+from .study.plan import Variant as Variant
 from .typing import Floats as Floats
 from .typing import Integers as Integers

@@ -39,3 +39,8 @@ def baitball_suites() -> dict[str, bb.Lazy]:
     cec = {name: _lazy("cec.build:suite", suite.summary, name) for name, suite in SUITES.items()}
     classical = _lazy("classical.build:suite", "23 functions; --set shift=SEED moves their optima")
     return cec | {"classical": classical}
+
+
+@bb.hookimpl
+def baitball_commands() -> dict[str, bb.Lazy]:
+    return {"audit": _lazy("commands:audit", "")}

@@ -41,7 +41,7 @@ def test_run_gives_what_minimize_does():
         ("run tso missing.py:f", "there is no file"),
         ("compare --suite cec217", "Did you mean 'cec2017'"),
         ("compare --runs 0", "runs must be at least 1"),
-        ("compare --optimizers tso,TSO", "appears 2 times"),
+        ("compare --optimizers tso,TSO", "appears twice"),
         ("check nonsense", "unknown optimizer or objective"),
     ],
 )

@@ -82,16 +82,25 @@ def test_awkward_boxes(optimizer, bounds):
     assert result.fun < 0.05 + 0.09 * (lower == upper).sum()
 
 
-def test_named_values_are_typed_distinct_and_reach_both_ends(optimizer):
+def test_named_values_are_typed_and_distinct(optimizer):
     recorded = Recorded(tuning_loss)
     result = run(optimizer, recorded, SPACE, budget=300)
     for config in [*recorded.calls, result.x]:
         assert (type(config["rate"]), type(config["depth"])) == (float, int)
         assert 1e-4 <= config["rate"] <= 1e2
-    assert {config["depth"] for config in recorded.calls} == {1, 2, 3, 4}
-    assert {config["kind"] for config in recorded.calls} == {"a", None, (1, 2)}
+        assert config["depth"] in (1, 2, 3, 4)
+        assert config["kind"] in ("a", None, (1, 2))
     assert len({tuple(config.values()) for config in recorded.calls}) == result.nfev == 300
     assert result.fun == tuning_loss(result.x)
+
+
+@pytest.mark.parametrize(("maximize", "ends"), [(False, (1, "a")), (True, (4, (1, 2)))])
+def test_both_ends_are_reached(optimizer, maximize, ends):
+    def slope(config):
+        return config["depth"] + SPACE["kind"].labels.index(config["kind"])
+
+    best = run(optimizer, slope, SPACE, maximize=maximize).x
+    assert (best["depth"], best["kind"]) == ends
 
 
 def test_a_small_space_is_evaluated_once_over(optimizer):

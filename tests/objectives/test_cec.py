@@ -41,7 +41,7 @@ def test_fresh_points_match_minionpy(suite, dim):
     withdrawn = [bb.objective(f"{suite}/f{n}", dim=dim) for n in SUITES[suite].withdrawn]
     for problem in bb.suite(suite, dim=dim) + withdrawn:
         number, dim = int(problem.name.partition("/f")[2]), problem.dim
-        good = bb.minimize(problem, budget=5000, seed=1).x
+        good = bb.minimize(problem, optimizer="jso", budget=5000, seed=1).x
         points = np.vstack(
             [
                 rng.uniform(*problem.bounds.T, (37, dim)),

@@ -21,6 +21,7 @@ def build() -> typer.Typer:
     )
     built_in: dict[str, Any] = {
         "compare": studies.compare,
+        "report": studies.report,
         "run": runs.run,
         "list": catalogue.list_names,
         "check": catalogue.check,

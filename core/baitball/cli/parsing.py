@@ -1,6 +1,7 @@
 """Options that several commands share, and their syntax."""
 
 import json
+import re
 from typing import Annotated, Any
 
 import typer
@@ -35,7 +36,8 @@ Keywords = Annotated[
 
 
 def names(text: str | None) -> list[str]:
-    return [name.strip() for name in (text or "").split(",") if name.strip()]
+    """Split at the commas outside parentheses."""
+    return [name.strip() for name in re.split(r",(?![^(]*\))", text or "") if name.strip()]
 
 
 def assignments(texts: list[str] | None) -> dict[str, Any]:

@@ -10,7 +10,6 @@ import types
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import joblib
 import numpy as np
 
 from baitball import registry
@@ -34,6 +33,11 @@ def changed(stored: Mapping[str, str], current: Mapping[str, str]) -> list[str]:
     """The stored parts that differ now. What lies inside a changed part is not listed again."""
     names = [name for name, digest in stored.items() if current.get(name) != digest]
     return [name for name in names if not any(name.startswith(f"{other}.") for other in names)]
+
+
+def unchanged(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
+    """Drop the parts that evaluating changed: call counters, caches and logs are mere state."""
+    return {name: digest for name, digest in before.items() if after.get(name) == digest}
 
 
 def _digests(name: str, value: Any, seen: set[int]) -> Iterator[tuple[str, str]]:
@@ -135,6 +139,8 @@ def _describe(value: Any) -> Any:
         return hashlib.blake2b(value).hexdigest()
     if isinstance(value, Real | Integer):
         return vars(value)
+    import joblib
+
     try:
         return joblib.hash(value)
     except Exception:  # Locks, open files and the like have no content to compare.

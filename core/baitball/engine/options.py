@@ -10,7 +10,7 @@ from numba.extending import is_jitted
 from baitball import registry
 from baitball.errors import InputError, unknown, whole_number
 
-DEFAULT_OPTIMIZER = "tso"
+DEFAULT_OPTIMIZER = "auto"
 MOST_COORDINATES = 200_000_000
 _FEWEST_GENERATIONS = 10
 _SMALLEST_POPULATION = 4

@@ -1,28 +1,55 @@
 """Which runs a study consists of."""
 
+import functools
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from baitball import registry
+from baitball.engine.fingerprint import fingerprint
 from baitball.engine.objective import Objective
 from baitball.engine.options import Optimizer
 from baitball.engine.run import budget_for
 from baitball.errors import InputError, whole_number
+from baitball.typing import Integers
 
 USUAL_RUNS = 30
 MOST_RUNS = 100_000
+LONGEST_LABEL = 200
+# The shares of the budget at which every run's best value is kept, besides its suite's own.
+CURVE_SHARES = np.union1d(np.geomspace(1e-4, 0.02, 20), np.linspace(0.02, 1, 50))
+
+
+@dataclass(frozen=True)
+class Variant:
+    """An optimizer with options, under a label. The label defaults to one that spells them out."""
+
+    optimizer: str | Callable[..., Any]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    label: str | None = None
 
 
 class Problem(NamedTuple):
     objective: Objective
     budget: int
     runs: int
+    is_twin: bool  # The shifted twin of an objective that the user asked for.
 
     @property
     def key(self) -> tuple[str, int]:
         return self.objective.name, self.objective.dim
+
+    @property
+    def marks(self) -> Integers:
+        return _marks(self.budget, self.objective.checkpoints)
+
+    def identity(self) -> dict[str, Any]:
+        optimum = self.objective.optimum
+        known = None if optimum is None else float(optimum)
+        return self.objective.identity() | {"budget": self.budget, "optimum": known}
 
 
 class Job(NamedTuple):
@@ -37,35 +64,81 @@ class Plan:
     def __init__(
         self, optimizers: Any, objectives: Any, runs: int | None, budget: int | None
     ) -> None:
-        variants = [Optimizer(optimizer) for optimizer in _listed(optimizers)]
-        _require_distinct("optimizer", [variant.name for variant in variants])
-        self.variants = {variant.name: variant for variant in variants}
-        self.problems = [
-            Problem(objective, budget_for(objective, budget), _runs_for(objective, runs))
-            for objective in _objectives(objectives)
-        ]
-        _require_distinct("objective", [problem.key for problem in self.problems])
+        self.optimizers: dict[str, Optimizer] = {}
+        for variant in _variants(optimizers):
+            self._add_optimizer(variant)
+        self.problems: dict[tuple[str, int], Problem] = {}
+        asked = list(_objectives(objectives))
+        twins = [objective.shifted for objective in asked if objective.shifted]
+        for place, objective in enumerate(asked + twins):
+            usual = objective.runs or USUAL_RUNS
+            count = whole_number("runs", usual if runs is None else runs, most=MOST_RUNS)
+            self._add_problem(
+                Problem(objective, budget_for(objective, budget), count, place >= len(asked))
+            )
+        if not self.optimizers or not self.problems:
+            raise InputError("a study needs at least one optimizer and one objective")
 
     def __len__(self) -> int:
-        return len(self.variants) * sum(problem.runs for problem in self.problems)
+        return len(self.optimizers) * sum(problem.runs for problem in self.problems.values())
 
-    def jobs(self, seed: int) -> Iterator[Job]:
-        for problem in self.problems:
-            for label, optimizer in self.variants.items():
+    def jobs(self, seed: int, done: Mapping[tuple[str, str, int], set[int]]) -> Iterator[Job]:
+        """The runs that are not yet `done`, by label, objective and dimension."""
+        for key, problem in self.problems.items():
+            for label, optimizer in self.optimizers.items():
+                finished = done.get((label, *key), ())
                 for run in range(1, problem.runs + 1):
-                    yield Job(
-                        label, optimizer, problem, run, run_seed(seed, label, *problem.key, run)
-                    )
+                    if run not in finished:
+                        yield Job(label, optimizer, problem, run, _run_seed(seed, label, *key, run))
+
+    def _add_optimizer(self, variant: Variant) -> None:
+        optimizer = Optimizer(variant.optimizer, variant.options)
+        options = ", ".join(f"{name}={value}" for name, value in optimizer.options.items())
+        label = variant.label or (f"{optimizer.name}({options})" if options else optimizer.name)
+        if self.optimizers.setdefault(checked_label(label), optimizer) is not optimizer:
+            raise InputError(f"the optimizer {label!r} appears twice: give each a label")
+
+    def _add_problem(self, problem: Problem) -> None:
+        checked_label(problem.objective.name)
+        # A suite in two dimensions repeats its functions of fixed dimension, which is harmless.
+        first = self.problems.setdefault(problem.key, problem)
+        if first is not problem and fingerprint(first.identity()) != fingerprint(
+            problem.identity()
+        ):
+            raise InputError(f"two objectives are called {problem.key[0]!r}: give each a name")
 
 
-def run_seed(*identity: object) -> int:
+def checked_label(label: Any) -> str:
+    if not isinstance(label, str) or not label.isprintable() or not 0 < len(label) <= LONGEST_LABEL:
+        raise InputError(
+            f"a name is one line of 1 to {LONGEST_LABEL} characters, not {label!r:.80}"
+        )
+    return str(label)
+
+
+def evaluations_at(shares: Any, budget: int) -> Integers:
+    return np.asarray(np.maximum(np.multiply(shares, budget) + 1e-6, 1), np.int64)
+
+
+@functools.lru_cache(maxsize=64)
+def _marks(budget: int, checkpoints: tuple[float, ...]) -> Integers:
+    return np.unique(evaluations_at([*CURVE_SHARES, *checkpoints], budget))
+
+
+def _run_seed(*identity: object) -> int:
     """48 bits, which a spreadsheet holds exactly, from the study's seed and the run's identity."""
     return int.from_bytes(hashlib.blake2b(repr(identity).encode(), digest_size=6).digest())
 
 
 def _listed(items: Any) -> list[Any]:
-    several = isinstance(items, Iterable) and not isinstance(items, str | Mapping)
-    return list(items) if several else [items]
+    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def _variants(items: Any) -> Iterator[Variant]:
+    labelled = items.items() if isinstance(items, Mapping) else ((None, x) for x in _listed(items))
+    for label, item in labelled:
+        variant = item if isinstance(item, Variant) else Variant(item)
+        yield Variant(variant.optimizer, variant.options, label or variant.label)
 
 
 def _objectives(items: Any) -> Iterator[Objective]:
@@ -79,16 +152,3 @@ def _objectives(items: Any) -> Iterator[Objective]:
             yield from _objectives(item)
         else:
             raise InputError(f"{item!r} is no objective: wrap it in bb.Objective(function, bounds)")
-
-
-def _runs_for(objective: Objective, runs: int | None) -> int:
-    usual = objective.runs or USUAL_RUNS
-    return whole_number("runs", usual if runs is None else runs, most=MOST_RUNS)
-
-
-def _require_distinct(kind: str, names: list[Any]) -> None:
-    if not names:
-        raise InputError(f"a study needs at least one {kind}")
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"the {kind} {name!r} appears {count} times: give each its own name")

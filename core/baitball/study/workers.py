@@ -1,37 +1,16 @@
 """Carrying out a study's runs on this machine."""
 
+import pickle
 import threading
-import time
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, wait
 from queue import SimpleQueue
-from typing import NamedTuple
 
-from baitball.engine.run import Run
+from baitball.errors import InputError
 from baitball.study.plan import Job
+from baitball.study.records import Record, perform
 
 _COLLECT_SECONDS = 0.2
-
-
-class Record(NamedTuple):
-    optimizer: str
-    objective: str
-    dim: int
-    run: int
-    seed: int
-    fun: float
-    nfev: int
-    seconds: float
-
-
-def perform(job: Job, cancel: threading.Event | None = None) -> Record:
-    started = time.perf_counter()
-    problem = job.problem
-    result = Run(
-        problem.objective, job.optimizer, problem.budget, job.seed, cancel=cancel
-    ).execute()
-    seconds = time.perf_counter() - started
-    return Record(job.label, *problem.key, job.run, job.seed, result.fun, result.nfev, seconds)
 
 
 def is_compiled(job: Job) -> bool:
@@ -68,5 +47,9 @@ def in_processes(jobs: Iterator[Job], count: int) -> Generator[list[Record], Non
     import joblib
 
     workers = joblib.Parallel(count, return_as="generator_unordered")
-    for record in workers(map(joblib.delayed(perform), jobs)):
-        yield [record]
+    try:
+        for record in workers(map(joblib.delayed(perform), jobs)):
+            yield [record]
+    except (BrokenExecutor, pickle.PicklingError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"a worker process failed; jobs=1 runs without any. {reason}") from error

@@ -13,7 +13,6 @@ from baitball_objectives.cec.tables import SUITES
 
 DATA = Path(__file__).parent / "data"
 _USUAL_DIM = 10
-_CHECKPOINTS_UNTIL_2019 = (0.01, 0.02, 0.03, 0.05, *(tenth / 10 for tenth in range(1, 11)))
 
 
 def suite(name: str, dim: int = _USUAL_DIM) -> list[bb.Objective]:
@@ -33,7 +32,6 @@ def objective(name: str, number: int, dim: int | None = None) -> bb.Objective:
     else:
         dim = _checked_dim(name, number, _USUAL_DIM if dim is None else dim)
         compiled, radius = _kernel(name, number, dim), 100
-    checkpoints = [dim ** (k / 5 - 3) for k in range(16)]
     return bb.Objective(
         compiled,
         [(-radius, radius)] * dim,
@@ -41,8 +39,14 @@ def objective(name: str, number: int, dim: int | None = None) -> bb.Objective:
         optimum=float(function.bias),
         budget=table.budgets.get(dim, table.budgets[_USUAL_DIM]),
         runs=table.runs,
-        checkpoints=_CHECKPOINTS_UNTIL_2019 if table.year <= 2019 else checkpoints,
+        checkpoints=_checkpoints(table.year, dim),
     )
+
+
+def _checkpoints(year: int, dim: int) -> list[float]:
+    if year < 2019:
+        return [0.01, 0.02, 0.03, 0.05, *(tenth / 10 for tenth in range(1, 11))]
+    return [dim ** (k / 5 - 3) for k in range(16)] if year > 2019 else []
 
 
 def _checked_dim(name: str, number: int, dim: int) -> int:

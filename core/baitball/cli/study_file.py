@@ -1,0 +1,106 @@
+"""A study's description, from a TOML file and the command line."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+import baitball as bb
+from baitball.cli import parsing
+
+
+class _Strict(pydantic.BaseModel, extra="forbid"):
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_a_name(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return {"name": value}
+        for key in value if isinstance(value, dict) else ():
+            if key not in cls.model_fields:
+                raise bb.unknown("key", key, cls.model_fields)
+        return value
+
+
+class OptimizerEntry(_Strict):
+    name: str
+    label: str | None = None
+    options: dict[str, Any] = {}
+
+
+class ObjectiveEntry(_Strict):
+    name: str
+    dims: list[int] = []
+    set: dict[str, Any] = {}
+
+
+class Description(_Strict):
+    optimizers: list[OptimizerEntry] = []
+    suites: list[ObjectiveEntry] = []
+    objectives: list[ObjectiveEntry] = []
+    dims: list[int] = []
+    set: dict[str, Any] = {}
+    runs: int | None = None
+    budget: int | None = None
+    seed: int | None = None
+    control: str | None = None
+    out: Path | None = None
+
+    def variants(self) -> list[bb.Variant]:
+        return [bb.Variant(entry.name, entry.options, entry.label) for entry in self.optimizers]
+
+    def problems(self) -> list[Any]:
+        return [
+            build(entry.name, **self.set | entry.set | dim)
+            for build, entries in ((bb.suite, self.suites), (bb.objective, self.objectives))
+            for entry in entries
+            for dim in [{"dim": dim} for dim in entry.dims or self.dims] or [{}]
+        ]
+
+
+def describe(path: Path | None, given: dict[str, Any]) -> Description:
+    """The file's description, overridden by what the command line gives."""
+    stored = _read(path) if path else Description()
+    overrides = _validated({k: v for k, v in given.items() if v not in (None, [], {})}, "options")
+    return stored.model_copy(update={k: getattr(overrides, k) for k in overrides.model_fields_set})
+
+
+def optimizer_entries(text: str | None) -> list[dict[str, Any]]:
+    """From ``tso,label=itso(p1_factor=false,population=50)``."""
+    entries = []
+    for item in parsing.names(text):
+        match = re.fullmatch(r"(?:([^=]*[^=\s])\s*=\s*)??([^=()]+?)\s*(?:\((.*)\))?", item)
+        if not match:
+            raise bb.InputError(f"expected NAME or LABEL=NAME(OPTION=VALUE,...), not {item!r}")
+        label, name, options = match.groups()
+        entries.append(
+            {"name": name, "label": label, "options": parsing.assignments(parsing.names(options))}
+        )
+    return entries
+
+
+def _read(path: Path) -> Description:
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise bb.InputError(f"cannot read {path} as TOML in UTF-8: {error}") from None
+    description = _validated(content, str(path))
+    # Paths in the file are relative to it.
+    description.out = description.out and path.parent / description.out
+    entries: list[Any] = [*description.optimizers, *description.objectives]
+    for entry in entries:
+        if ".py:" in entry.name:
+            entry.name = str(path.parent / entry.name)
+    return description
+
+
+def _validated(content: dict[str, Any], source: str) -> Description:
+    try:
+        return Description.model_validate(content)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"{part}: " for part in first["loc"] if isinstance(part, str))
+        raise bb.InputError(
+            f"{source}: {place}{first['msg'].removeprefix('Value error, ')}"
+        ) from None

@@ -1,0 +1,40 @@
+"""Result files as the CEC competitions ask for them: a row per checkpoint, a column per run."""
+
+import hashlib
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+
+from baitball import files
+from baitball.report.analysis import Analysis
+from baitball.study.records import SOLVED_BELOW
+
+
+def write_result_files(analysis: Analysis, folder: Path) -> None:
+    problems = [problem for problem in analysis.problems if problem.checkpoints]
+    for outcomes in analysis.outcomes(problems):
+        problem = outcomes.problem
+        suite, _, function = problem.name.rpartition("/")
+        number = re.sub(r"^f(?=\d+$)", "", function)
+        for label in outcomes.labels:
+            rows = outcomes.curves(label)[:, np.searchsorted(problem.marks, problem.checkpoints)].T
+            if not rows.size:
+                continue
+            if suite == "cec2022":
+                rows = np.vstack([np.maximum(rows, SOLVED_BELOW), outcomes.solved_at(label)])
+            text = io.StringIO()
+            np.savetxt(text, rows, "%.8e")
+            name = f"{file_name(label)}_{file_name(number)}_{problem.dim}.txt"
+            files.write(folder / file_name(suite or "objectives") / name, text.getvalue())
+
+
+def file_name(text: str) -> str:
+    """Safe and distinct on any file system, including those that ignore case."""
+    safe = re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")[:60]
+    return safe if safe == text.lower() == text else f"{safe or 'x'}-{_digest(text)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=3).hexdigest()

@@ -1,0 +1,114 @@
+"""Writing a study's report into a folder."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from baitball import files
+from baitball.report import figures, latex, tables
+from baitball.report.analysis import Analysis
+from baitball.report.competition import file_name, write_result_files
+from baitball.study import table
+from baitball.study.store import Store
+
+_PAGE_COLUMNS = 7
+_MOST_FAILURES_SHOWN = 20
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
+)
+
+
+def write_report(store: Store, folder: Path, control: str | None) -> Path:
+    analyses = {"": Analysis(store, control, twins=False)}
+    if any(table.rows(store, twins=True)):
+        analyses["-shifted"] = Analysis(store, control, twins=True)
+    table.write_runs(store, folder)
+    write_result_files(analyses[""], folder / "competition")
+    with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # The browser has more fonts than we do.
+        parts = [_write_part(analysis, folder, suffix) for suffix, analysis in analyses.items()]
+    all_tables = (each for part in parts for each in (part["ranking"], *part["tables"]))
+    files.write(folder / "latex" / "tables.tex", latex.tables(all_tables))
+    files.write(folder / "latex" / "main.tex", latex.DOCUMENT)
+    page = _TEMPLATES.get_template("page.html").render(
+        parts=parts,
+        split=lambda wide: tables.split(wide, _PAGE_COLUMNS),
+        seed=store.seed,
+        optimizers=store.optimizers().values(),
+        packages=store.settings("packages").values(),
+        failures=_failures(store),
+    )
+    files.write(folder / "report.html", page)
+    return folder / "report.html"
+
+
+def _write_part(analysis: Analysis, folder: Path, suffix: str) -> dict[str, Any]:
+    """Write the CSV files and figures of one analysis, and return what the page shows of it."""
+    _write_frame(folder / f"summary{suffix}.csv", analysis.summary)
+    _write_frame(folder / f"ranking{suffix}.csv", analysis.ranking.reset_index())
+
+    def saved(name: str, drawn: Iterable[Figure]) -> list[str]:
+        stem = folder / "figures" / f"{name}{suffix}"
+        return [_save(figure, Path(f"{stem}-{page}.pdf")) for page, figure in enumerate(drawn, 1)]
+
+    groups = []
+    for title, problems in analysis.groups().items():
+        name = file_name(title.replace(", D=", "-d"))
+        runs = analysis.summary.set_index(["objective", "dim"])["runs"]
+        groups.append(
+            {
+                "title": title,
+                "budget": _span(problem.budget for problem in problems),
+                "runs": _span(runs[runs.index.isin([problem[:2] for problem in problems])]),
+                "table": tables.result_table(analysis, title + suffix.replace("-", ", "), problems),
+                "convergence": saved(
+                    f"convergence-{name}", figures.convergence(analysis, problems)
+                ),
+                "boxes": saved(f"boxes-{name}", figures.box_plots(analysis, problems)),
+                "run_times": saved(f"ecdf-{name}", [figures.run_times(analysis, problems)]),
+            }
+        )
+    ranked = len(analysis.ranks) and len(analysis.labels) > 1
+    return {
+        "shifted": bool(suffix),
+        "findings": tables.findings(analysis),
+        "ranking": tables.ranking_table(analysis),
+        "diagram": saved("ranks", [figures.critical_differences(analysis)] if ranked else []),
+        "groups": groups,
+        "tables": [group["table"] for group in groups],
+    }
+
+
+def _write_frame(path: Path, frame: pd.DataFrame) -> None:
+    files.write_csv(path, frame.columns, frame.itertuples(index=False))
+
+
+def _save(figure: Figure, path: Path) -> str:
+    """Write the PDF, and return the figure for the page."""
+    pdf, svg = io.BytesIO(), io.BytesIO()
+    figure.savefig(pdf, format="pdf")
+    figure.savefig(svg, format="svg")
+    files.write(path, pdf.getvalue())
+    return base64.b64encode(svg.getvalue()).decode()
+
+
+def _span(counts: Iterable[int]) -> str:
+    ordered = sorted(set(counts))
+    return f"{ordered[0]:,}" + (f" to {ordered[-1]:,}" if len(ordered) > 1 else "")
+
+
+def _failures(store: Store) -> list[Any]:
+    """The first failed run of each optimizer on each problem, with their number."""
+    problems, failures = store.problems(), []
+    for (label, name, dim), runs in list(store.cells(failed=True).items())[:_MOST_FAILURES_SHOWN]:
+        records = store.records(problems[name, dim])
+        failures.append((next(r for r in records if r.optimizer == label and r.failure), len(runs)))
+    return failures

@@ -1,0 +1,74 @@
+"""What is kept of a run, and how a job gives it."""
+
+import json
+import math
+import threading
+import time
+import traceback
+from typing import NamedTuple
+
+from baitball.engine.run import Run
+from baitball.study.plan import Job
+
+SOLVED_BELOW = 1e-8  # The competitions count a smaller error as 0.
+
+
+class Record(NamedTuple):
+    """`fun` is in the user's sign, and None if the run gave no value. None also means unknown."""
+
+    optimizer: str
+    objective: str
+    dim: int
+    run: int
+    seed: int | None = None
+    fun: float | None = None
+    error: float | None = None
+    nfev: int | None = None
+    seconds: float | None = None
+    violation: float | None = None
+    solved_at: int | None = None
+    failure: str | None = None
+    x: str | None = None  # JSON
+    curve: bytes | None = None  # Little-endian doubles: the best `fun` at the problem's marks.
+
+
+def perform(job: Job, cancel: threading.Event | None = None) -> Record:
+    started = time.perf_counter()
+    problem, objective = job.problem, job.problem.objective
+    sign = -1 if objective.maximize else 1
+    goal = None if objective.optimum is None else objective.optimum + sign * SOLVED_BELOW
+    run = Run(
+        objective,
+        job.optimizer,
+        problem.budget,
+        job.seed,
+        marks=problem.marks,
+        goal=goal,
+        cancel=cancel,
+    )
+    try:
+        result = run.execute()
+    except Exception as error:
+        return failed(job, "".join(traceback.format_exception(error)))
+    curve = run.search.history
+    # A small named space runs out before the budget does.
+    curve[run.search.marks_passed :] = sign * result.fun if result.success else math.inf
+    found = not math.isnan(result.fun)
+    return Record(
+        job.label,
+        *problem.key,
+        job.run,
+        job.seed,
+        fun=result.fun if found else None,
+        error=float(objective.error(result.fun)) if found and goal is not None else None,
+        nfev=result.nfev,
+        seconds=time.perf_counter() - started,
+        violation=result.violation if found else None,
+        solved_at=run.search.target_met_at or None,
+        x=json.dumps(result.x if objective.is_named else result.x.tolist(), default=repr),
+        curve=(sign * curve).astype("<f8").tobytes(),
+    )
+
+
+def failed(job: Job, reason: str) -> Record:
+    return Record(job.label, *job.problem.key, job.run, job.seed, failure=reason.strip())

@@ -1,0 +1,27 @@
+import pytest
+
+from baitball_objectives.audit import audit
+from support import cli
+
+
+@pytest.mark.parametrize("name", ["tso", "itso", "poa", "soa", "gwo", "woa"])
+def test_the_swarms_favour_the_origin(name):
+    assert audit(name).favours("origin")
+
+
+@pytest.mark.parametrize(
+    "name", ["de", "pso", "lshade", "jso", "lsrtde", "cmaes", "auto", "random"]
+)
+def test_the_baselines_are_cleared(name):
+    found = audit(name)
+    assert not found.favours("origin")
+    assert not found.favours("diagonal")
+
+
+def test_a_users_optimizer_that_searches_the_diagonal_is_found_out(here):
+    (here / "mine.py").write_text(
+        "def line(search):\n"
+        "    search.evaluate(search.lower + search.random((100, 1)) * (search.upper - search.lower))"
+    )
+    printed = cli("audit", "mine.py:line", "--budget", 1000).stdout
+    assert "biased toward the origin and the diagonal" in printed

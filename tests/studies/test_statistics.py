@@ -1,0 +1,113 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import stats
+
+import baitball as bb
+from baitball.report import statistics
+from support import BOX, bowl
+
+SMALL = st.integers(0, 5).map(float)
+
+
+def test_holm_on_a_worked_example():
+    adjusted = statistics.holm(np.array([0.01, 0.04, 0.03, 0.005, 0.9]))
+    np.testing.assert_allclose(adjusted, [0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+@given(arrays(float, st.tuples(st.integers(2, 9), st.integers(3, 6)), elements=SMALL))
+def test_friedman_matches_scipy(values):
+    ours = statistics.friedman(stats.rankdata(values, axis=1))
+    expected = stats.friedmanchisquare(*values.T) if np.ptp(values, axis=1).any() else (0, 1)
+    assert ours[:2] == pytest.approx(tuple(expected), abs=1e-12)
+
+
+def test_friedman_on_two_optimizers_is_the_sign_tests_chi_square():
+    assert statistics.friedman(np.array([[1, 2]] * 8 + [[2, 1]] * 2)).statistic == pytest.approx(
+        3.6
+    )
+
+
+def test_nemenyi_gives_the_tabulated_critical_values():
+    # Demsar (2006): q is 2.569 for four classifiers, so 1.25 on 14 data sets.
+    ranks = np.tile([1.0, 2, 3, 4], (14, 1))
+    difference = statistics.friedman(ranks).critical_difference
+    assert difference == pytest.approx(2.569 * np.sqrt(20 / 84), abs=1e-3)
+    ranks[:, 1] = 1 + difference
+    assert statistics.nemenyi(ranks)[0, 1] == pytest.approx(0.05)
+
+
+def test_the_cec2017_score_on_a_worked_example():
+    errors, ranks = np.array([[1.0, 4], [3, 1]]), np.array([[1.0, 2], [2, 1]])
+    score = statistics.cec2017_score(errors, ranks, [10, 30])
+    np.testing.assert_allclose(score, [50 * 0.6 / 0.7 + 50 * 0.4 / 0.5, 100])
+    assert (
+        statistics.cec2017_score(np.zeros((1, 2)), np.full((1, 2), 1.5), [10]).tolist() == [100] * 2
+    )
+
+
+def test_a_whole_analysis_matches_scipy_and_counting():
+    labels = ["de", "jso", "cmaes"]
+    study = bb.compare(labels, bb.suite("cec2022", dim=2), runs=9, budget=1500, seed=1)
+    runs, analysis = study.to_frame(), study.analysis()
+    runs["error"] = runs["error"].where(runs["error"] > 1e-8, 0)
+    assert 0 < (runs["error"] == 0).mean() < 1
+    for row in analysis.summary.itertuples():
+        problem = runs[runs["objective"] == row.objective]
+        own, control = (problem[problem["optimizer"] == label] for label in (row.optimizer, "de"))
+        expected = own["error"].agg(["min", "median", "max", "mean", "std"]).tolist()
+        assert [row.best, row.median, row.worst, row.mean, row.std] == pytest.approx(
+            expected, abs=1e-12
+        )
+        pairs = list(itertools.product(own["error"], control["error"]))
+        assert row.effect == pytest.approx(np.mean([(a < b) + (a == b) / 2 for a, b in pairs]))
+        if row.optimizer != "de" and len(set(pairs)) > 1:
+            assert row.p == pytest.approx(stats.mannwhitneyu(own["error"], control["error"]).pvalue)
+        others = problem[problem["optimizer"] != row.optimizer]
+        keys = [list(zip(part["error"], part["solved_at"].fillna(1500))) for part in (own, others)]
+        assert row.wins == sum((a < b) + (a == b) / 2 for a, b in itertools.product(*keys))
+    means = runs.pivot_table("error", "objective", "optimizer")[labels]
+    pd.testing.assert_series_equal(
+        analysis.ranking["mean_rank"][labels], means.rank(axis=1).mean(), check_names=False
+    )
+    assert analysis.friedman.p == pytest.approx(stats.friedmanchisquare(*means.T.to_numpy()).pvalue)
+
+
+def test_solved_at_is_the_first_evaluation_within_the_tolerance():
+    problem = bb.objective("cec2022/f1")
+    row = bb.compare("cmaes", problem, runs=1, budget=9000, seed=1).to_frame().iloc[0]
+    stopped = bb.minimize(
+        problem, optimizer="cmaes", budget=9000, seed=row["seed"], target=300 + 1e-8
+    )
+    assert row["solved_at"] == stopped.nfev < row["nfev"]
+
+
+AWKWARD = {
+    "ties": bb.Objective(lambda x: 1.0, BOX, name="ties", optimum=1),
+    "unknown optimum": bb.Objective(lambda x: -bowl(x), BOX, name="peak", maximize=True),
+    "infeasible": bb.Objective(bowl, BOX, constraints=lambda x: 1 + bowl(x), optimum=0),
+    "nan": bb.Objective(lambda x: np.nan, BOX, name="nan", optimum=0),
+    "huge": bb.Objective(lambda x: 1e250 * (1 + bowl(x)), BOX, name="huge", optimum=0),
+    "small space": bb.Objective(lambda c: c["n"], {"n": bb.Integer(1, 5)}, name="n"),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("runs", [1, 8])
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_results_give_answers(case, runs, tmp_path):
+    study = bb.compare(["random", "cmaes"], AWKWARD[case], runs=runs, budget=400, seed=1, jobs=1)
+    analysis = study.analysis()
+    assert not analysis.summary.isna().any(axis=None)
+    assert not analysis.ranking.isna().any(axis=None)
+    tied = case in ("ties", "nan", "small space")
+    assert analysis.ranking["mean_rank"]["cmaes"] == (1.5 if tied else 1)
+    assert analysis.summary["verdict"][1] == ("same" if tied or runs == 1 else "better")
+    if case == "unknown optimum":
+        assert analysis.summary["best"][0] == study.to_frame()["fun"][:runs].max()
+    assert study.report(tmp_path).exists()
