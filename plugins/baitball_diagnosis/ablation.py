@@ -1,0 +1,102 @@
+"""The papers' tables: one method untuned and under several optimizers, over several seeds."""
+
+import itertools
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+
+import baitball as bb
+from baitball_diagnosis.data.rig import Rig
+from baitball_diagnosis.data.sources import Data, listed, load_rig
+from baitball_diagnosis.diagnosis import components
+from baitball_diagnosis.experiment import NOISE_DECIBELS, Settings, run_experiment
+from baitball_diagnosis.methods import UNTUNED
+from baitball_diagnosis.report.folder import prepare
+from baitball_diagnosis.storage import write_whole
+
+_VERSION = 1
+_SCORES = ["accuracy", "precision", "recall", "f1"]
+_NOISY = [f"accuracy at {level} dB" for level in NOISE_DECIBELS]
+
+
+def ablate(
+    data: Data | None = None,
+    component: str | Sequence[str] | None = None,
+    *,
+    method: str = "cnn-bilstm",
+    sensors: str | Sequence[str] | None = None,
+    split: str = "grouped",
+    seeds: int = 3,
+    budget: int | None = None,
+    train_noise: float | None = None,
+    variants: str | Sequence[str] | None = None,
+    jobs: int = -1,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """A row of test scores per variant, component and seed. Keywords are as for `diagnose`.
+
+    All variants see the same splits, and all searches get the same budget. `jobs` runs are made
+    at a time. Runs that `out` already holds, for the same data and settings, are not repeated.
+    """
+    chosen = bool(listed(sensors))
+    base = Settings(method, None, split, 1, budget, train_noise, chosen, jobs, progress=False)
+    offered = _variants(base)
+    wanted = [name.lower() for name in listed(variants)] or list(offered)
+    for name in set(wanted) - offered.keys():
+        raise bb.unknown("variant", name, offered)
+    numbers = range(1, bb.whole_number("seeds", seeds, 1, 1000) + 1)
+    rig = load_rig(data, sensors)
+    plan = list(itertools.product(numbers, components(rig, component, base), wanted))
+    store = None if out is None else prepare(Path(out)) / joblib.hash((rig.signals, rig.states))
+    runs = joblib.Parallel(jobs, return_as="generator")(
+        joblib.delayed(_run)(rig, name, replace(offered[variant], seed=seed, jobs=1), store)
+        for seed, name, variant in plan
+    )
+    rows = []
+    with bb.ProgressBar("runs", len(plan), progress) as bar:
+        bar.update(0)
+        for (_, _, variant), metrics in zip(plan, runs):
+            facts = ["component", "seed", "data", "split", *_SCORES, "seconds"]
+            noisy = dict(zip(_NOISY, metrics["noise_accuracy"].values()))
+            rows.append({"variant": variant} | {key: metrics[key] for key in facts} | noisy)
+            bar.update(len(rows))
+    return pd.DataFrame(rows)
+
+
+def tables(runs: pd.DataFrame) -> str:
+    """A table of means per component, in per cent."""
+    data, split, seeds = runs["data"].iloc[0], runs["split"].iloc[0], runs["seed"].max()
+    parts = []
+    for component, rows in runs.groupby("component", sort=False):
+        variants = rows.groupby("variant", sort=False)
+        table = 100 * variants[_SCORES + _NOISY].mean()
+        table.insert(1, "sd", 100 * variants["accuracy"].std())
+        text = table.rename_axis(None).to_string(float_format="{:.2f}".format, na_rep="-")
+        parts.append(f"{component} on {data}, {split} split, mean % over {seeds} seed(s)\n{text}")
+    return "\n\n".join(parts)
+
+
+def _variants(base: Settings) -> dict[str, Settings]:
+    is_network = base.method.startswith("cnn")
+    untuned = ["cnn-lstm", base.method] if is_network else [base.method]
+    optimizers = ["random", "tso", "itso"] if is_network else ["random", "soa", "poa"]
+    return {name: replace(base, method=name, optimizer=UNTUNED) for name in untuned} | {
+        f"{name}-{base.method}": replace(base, optimizer=name) for name in optimizers
+    }
+
+
+def _run(rig: Rig, component: str, settings: Settings, store: Path | None) -> dict[str, Any]:
+    path = store and store / f"{joblib.hash((_VERSION, component, vars(settings)))}.json"
+    if path and path.exists():
+        return dict(json.loads(path.read_bytes()))
+    metrics = run_experiment(rig, component, settings, store, draw=False).metrics
+    if path:
+        write_whole(path, json.dumps({"version": _VERSION, **metrics}).encode())
+    return metrics

@@ -1,0 +1,1 @@
+"""Reading, simulating and splitting the cycles of a test rig."""

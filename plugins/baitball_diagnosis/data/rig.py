@@ -1,0 +1,94 @@
+"""`Rig`: sensor signals and component states, cycle by cycle."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+import baitball as bb
+from baitball_diagnosis.data.profile import Labels
+
+Signals = dict[str, bb.Floats]
+
+
+@dataclass
+class Rig:
+    """The recordings of a test rig.
+
+    Attributes
+    ----------
+    signals
+        A (cycles, samples) array for each sensor. Sensors may differ in their number of samples.
+    states
+        A label per cycle for each component.
+    source, simulated
+        What the outputs say about the data's origin.
+    profile, profile_rows
+        Where the states were read, for messages.
+    """
+
+    signals: Signals
+    states: dict[str, Labels] = field(default_factory=dict)
+    source: str = "arrays"
+    simulated: bool = False
+    profile: str = "the states"
+    profile_rows: Sequence[int] = ()
+
+    def __post_init__(self) -> None:
+        self.signals = {
+            str(name).upper(): _checked(name, values) for name, values in self.signals.items()
+        }
+        self.states = {name: np.asarray(labels).astype(str) for name, labels in self.states.items()}
+        if not self.signals:
+            raise bb.InputError("a rig needs at least one sensor")
+        for name, values in [*self.signals.items(), *self.states.items()]:
+            if len(values) != self.cycles:
+                first = next(iter(self.signals))
+                raise bb.InputError(f"{name} has {len(values)} cycles, {first} has {self.cycles}")
+
+    @property
+    def cycles(self) -> int:
+        return len(next(iter(self.signals.values())))
+
+    def component(self, name: str) -> tuple[str, Labels]:
+        """The proper spelling and the labels of a component, or of several as in valve+pump."""
+        known = {key.casefold(): key for key in self.states}
+        parts = [name] if name.casefold() in known else [part.strip() for part in name.split("+")]
+        for part in parts:
+            if part.casefold() not in known:
+                raise bb.unknown("component", part, self.states)
+        names = [known[part.casefold()] for part in parts]
+        columns = [self.states[name] for name in names]
+        return "+".join(names), np.array(["+".join(labels) for labels in zip(*columns)])
+
+    def combinations(self) -> bb.Integers:
+        """For each cycle, a number for its combination of all components' states."""
+        seen: dict[tuple[str, ...], int] = {}
+        return np.array([seen.setdefault(row, len(seen)) for row in zip(*self.states.values())])
+
+    def place(self, cycle: int) -> str:
+        return f"{self.profile}, row {self.profile_rows[cycle] if self.profile_rows else cycle + 1}"
+
+
+def take(signals: Mapping[str, bb.Floats], cycles: Any) -> Signals:
+    return {name: values[cycles] for name, values in signals.items()}
+
+
+def only(signals: Mapping[str, bb.Floats], sensors: Iterable[str]) -> Signals:
+    for name in sensors:
+        if name not in signals:
+            raise bb.InputError(f"the sensor {name} is missing: there are {', '.join(signals)}")
+    return {name: signals[name] for name in sensors}
+
+
+def _checked(name: str, values: Any) -> bb.Floats:
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError):
+        raise bb.InputError(f"the sensor {name} must be a table of numbers") from None
+    if array.ndim != 2 or not array.size:
+        raise bb.InputError(f"the sensor {name} needs shape (cycles, samples), not {array.shape}")
+    if len(bad := np.flatnonzero(~np.isfinite(array).all(axis=1))):
+        raise bb.InputError(f"the sensor {name}, row {bad[0] + 1}: a value is NaN or infinite")
+    return array

@@ -1,0 +1,52 @@
+"""Where `diagnose` gets its data: the user's files, the UCI archive, or a simulation."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import baitball as bb
+from baitball_diagnosis.data.files import read_rig
+from baitball_diagnosis.data.rig import Rig, only
+from baitball_diagnosis.data.simulation import simulate_rig
+
+Data = Rig | str | os.PathLike[str]
+
+SIMULATED = "simulated"
+UCI_URL = (
+    "https://archive.ics.uci.edu/static/public/447/condition+monitoring+of+hydraulic+systems.zip"
+)
+UCI_SHA256 = "24128aad2ee45eea7e6b63ebbd9992cdf25d0483a2cebefbfc13bc69079af1f2"
+
+
+def load_rig(data: Data | None = None, sensors: str | Sequence[str] | None = None) -> Rig:
+    """A rig from a folder, a zip or ``"simulated"``; by default the UCI hydraulic test rig."""
+    names = [name.upper() for name in listed(sensors)]
+    if data == SIMULATED:
+        data = simulate_rig()
+    if isinstance(data, Rig):
+        return dataclasses.replace(data, signals=only(data.signals, names)) if names else data
+    return read_rig(download_uci() if data is None else data, names)
+
+
+def listed(names: str | Sequence[str] | None) -> list[str]:
+    """Distinct names, from a sequence or from text with commas."""
+    parts = names.split(",") if isinstance(names, str) else names or []
+    return list(dict.fromkeys(name.strip() for name in parts if name.strip()))
+
+
+def download_uci() -> Path:
+    """The archive (77 MB), fetched once into the user's cache and checked against its hash."""
+    import pooch
+
+    try:
+        folder = pooch.os_cache("baitball")
+        return Path(pooch.retrieve(UCI_URL, f"sha256:{UCI_SHA256}", "uci-447.zip", folder))
+    except OSError as error:
+        cause = f"could not download the UCI hydraulic data ({type(error).__name__})"
+    except ValueError:
+        cause = "the downloaded UCI hydraulic data does not have the expected SHA-256 hash"
+    raise bb.InputError(
+        f"{cause}. Get {UCI_URL} another way and pass the zip or its folder as --data,"
+        " or try --data simulated."
+    )

@@ -1,0 +1,73 @@
+"""The kernel exp(-|a - b|^2 / gamma^2), and solving with it."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+import baitball as bb
+from baitball import simd
+
+# Below e^-40 an entry is lost in rounding, and would slow the factorisation with subnormals.
+_NEGLIGIBLE = -40.0
+
+
+def squared_distances(a: bb.Floats, b: bb.Floats) -> bb.Floats:
+    centre = b.mean(axis=0)  # A large offset would cost digits.
+    a, b = a - centre, b - centre
+    distances = a @ (-2 * b.T)
+    distances += (a * a).sum(axis=1)[:, None]
+    distances += (b * b).sum(axis=1)
+    return np.maximum(distances, 0, out=distances)
+
+
+def one_hot(codes: bb.Integers) -> bb.Floats:
+    return np.eye(codes.max() + 1)[codes]
+
+
+def factorise(distances: bb.Floats, C: float, gamma: float, out: bb.Floats) -> bb.Floats:
+    """The lower Cholesky factor of I/C + K, in the memory of `out`, which may be `distances`."""
+    _fill_triangle(distances, -1 / gamma**2, 1 / C, out)
+    factor, failed = lapack.dpotrf(out.T, lower=True, clean=False, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError(f"the kernel matrix is singular at C={C:g}: lower C")
+    return np.asarray(factor)
+
+
+def solve(factor: bb.Floats, targets: bb.Floats) -> bb.Floats:
+    return np.ascontiguousarray(lapack.dpotrs(factor, targets, lower=True)[0])
+
+
+def outputs(
+    distances: bb.Floats, gamma: float, weights: bb.Floats
+) -> tuple[bb.Floats, bb.Integers]:
+    """The outputs for rows at these distances from the training rows, and the largest of each.
+
+    The largest is found on a scale set by the nearest row, so it holds where all underflow.
+    """
+    nearest = distances.min(axis=1, keepdims=True)
+    scaled = _relative_kernel(distances, nearest, -1 / gamma**2) @ weights
+    return scaled * np.exp(-nearest / gamma**2), scaled.argmax(axis=1)
+
+
+@bb.inlined
+def _exp(exponent: simd.Lanes) -> simd.Lanes:
+    return simd.where(exponent > _NEGLIGIBLE, simd.exp(simd.maximum(_NEGLIGIBLE, exponent)), 0.0)
+
+
+@bb.compiled(cache=True)
+def _fill_triangle(distances: bb.Floats, scale: float, ridge: float, out: bb.Floats) -> None:
+    for i in range(len(distances)):
+        source, target = distances[i, i:], out[i, i:]
+        for j in simd.spans(len(source)):
+            target[j] = _exp(scale * source[j])
+        out[i, :i] = 0.0
+        out[i, i] = 1.0 + ridge
+
+
+@bb.compiled(cache=True)
+def _relative_kernel(distances: bb.Floats, nearest: bb.Floats, scale: float) -> bb.Floats:
+    kernel = np.empty(distances.shape)
+    for i in range(len(distances)):
+        source, target = distances[i], kernel[i]
+        for j in simd.spans(len(source)):
+            target[j] = _exp(scale * (source[j] - nearest[i, 0]))
+    return kernel

@@ -1,0 +1,166 @@
+"""Views of a cycle: a few coordinates, learnt from labelled cycles, in which classes lie apart.
+
+A fault moves a signal far less than temperature or load does, so distances between raw cycles
+say little about it. Each view suppresses what varies within a class, in its own way.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+from scipy.linalg import lapack
+
+import baitball as bb
+from baitball_diagnosis.kelm.algebra import one_hot
+from baitball_diagnosis.scaling import Scaler, spread, whitening
+
+_MEMBERS = 12
+_MEMBER_SIZES = (120, 60, 30)
+_ROWS_PER_COLUMN = 8
+_SENSOR_SHARE, _COLUMN_SHARE = 0.75, 0.8
+_SURVIVORS = 0.75  # Of each round of elimination.
+_FLOOR = 1e-5  # Variance below this share of a column's counts as noise.
+_RIDGE, _DRIFT_RIDGE = 1e-3, 0.1
+_OFFSET = 0.07  # Of a sensor's standard deviation.
+_REGIME_WEIGHT = 0.7
+_PRINCIPAL_AXES = 16
+
+
+@dataclass
+class Linear:
+    """A linear map of standardised columns."""
+
+    scaler: Scaler
+    axes: bb.Floats
+
+    def __call__(self, rows: bb.Floats) -> bb.Floats:
+        return self.scaler(rows) @ self.axes
+
+
+@dataclass
+class Drifting:
+    """A linear map whose weights drift with the regime, the strongest trend in the columns."""
+
+    scaler: Scaler
+    regime_axis: bb.Floats
+    regime_range: bb.Floats
+    axes: bb.Floats
+
+    def __call__(self, rows: bb.Floats) -> bb.Floats:
+        scaled = self.scaler(rows)
+        return _with_drift(scaled, (scaled @ self.regime_axis).clip(*self.regime_range)) @ self.axes
+
+
+View = Linear | Drifting
+
+
+def discriminant(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Linear:
+    """Fisher's discriminant, shrunk enough for few or noisy cycles."""
+    scaler = Scaler.fit(rows)
+    return Linear(scaler, _fisher_axes(scaler(rows), codes, 0.1))
+
+
+def principal(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Linear:
+    """The leading principal components, for classes that no straight line separates."""
+    scaler = Scaler.fit(rows)
+    scaled = scaler(rows)
+    axes = _leading_axes(scaled, _PRINCIPAL_AXES)
+    return Linear(scaler, axes / spread(scaled @ axes))
+
+
+def committee(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Drifting:
+    """Discriminants of many small regressions, each on the best columns of some of the sensors.
+
+    Beside them stand the discriminant of all columns, and the regime.
+    """
+    scaler = Scaler.fit(rows)
+    scaled = scaler(rows)
+    levels = one_hot(sensors) / np.bincount(sensors)
+    regime_axis = levels @ _leading_axes(scaled @ levels, 1)
+    regime_axis /= spread(scaled @ regime_axis)
+    regime = scaled @ regime_axis
+    # Levels wander apart while a rig warms up. Random offsets keep the members from trusting them.
+    offsets = np.random.default_rng(1).normal(0, _OFFSET, (len(rows), levels.shape[1]))
+    scaled = scaled + (offsets * (rows.std(axis=0) @ levels))[:, sensors] * scaler.factor
+    scaled -= scaled.mean(axis=0)
+    expanded = _with_drift(scaled, regime)
+    blocks = [
+        weights @ _fisher_axes(expanded @ weights, codes, 1e-6)
+        for weights in _summed_regressions(scaled, regime, one_hot(codes), sensors)
+    ]
+    overall = _fisher_axes(scaled, codes, _FLOOR)
+    blocks.append(np.pad(overall, [(0, expanded.shape[1] - len(overall)), (0, 0)]))
+    blocks.append(_REGIME_WEIGHT * (np.arange(expanded.shape[1]) == 2 * len(overall))[:, None])
+    axes = np.hstack(blocks)
+    regime_range = np.array([regime.min(), regime.max()])
+    return Drifting(scaler, regime_axis, regime_range, axes / spread(expanded @ axes))
+
+
+def _with_drift(scaled: bb.Floats, regime: bb.Floats) -> bb.Floats:
+    return np.hstack([scaled, scaled * regime, regime, regime**2, regime**3])
+
+
+def _leading_axes(centred: bb.Floats, count: int) -> bb.Floats:
+    width = centred.shape[1]
+    leading = [max(0, width - count), width - 1]
+    return np.asarray(linalg.eigh(centred.T @ centred, subset_by_index=leading)[1])
+
+
+def _fisher_axes(rows: bb.Floats, codes: bb.Integers, floor: float) -> bb.Floats:
+    """Axes along which each class has the same variance, scaled to a total spread of one."""
+    codes = np.unique(codes, return_inverse=True)[1]
+    means = one_hot(codes).T @ rows / np.bincount(codes)[:, None]
+    residuals = rows - means[codes]
+    within = residuals.T @ residuals / len(rows) + floor * np.eye(rows.shape[1])
+    means -= means.mean(axis=0)
+    directions = linalg.cho_solve(linalg.cho_factor(within), means.T)
+    separations, mixtures = np.linalg.eigh(means @ directions)
+    real = separations > 1e-12 * separations[-1]
+    real[0], real[-1] = False, True
+    axes = directions @ mixtures[:, real] / np.sqrt(separations[real].clip(1e-30))
+    return np.asarray(axes / spread(rows @ axes))
+
+
+def _summed_regressions(
+    scaled: bb.Floats, regime: bb.Floats, targets: bb.Floats, sensors: bb.Integers
+) -> bb.Floats:
+    """For each size of member, the members' mean weights on the columns of `_with_drift`."""
+    count, width = scaled.shape
+    targets = targets - targets.mean(axis=0)
+    covariance, cross = scaled.T @ scaled / count, scaled.T @ targets / count
+    sizes = sorted({min(size, max(1, count // _ROWS_PER_COLUMN)) for size in _MEMBER_SIZES})[::-1]
+    weights = np.zeros((len(sizes), 2 * width + 3, targets.shape[1]))
+    random = np.random.default_rng(0)
+    for _ in range(_MEMBERS):
+        offered = np.isin(sensors, _some(np.unique(sensors), _SENSOR_SHARE, random))
+        offer = _some(np.flatnonzero(offered), _COLUMN_SHARE, random)
+        for total, columns in zip(weights, _eliminate(covariance, cross, offer, sizes)):
+            white = whitening(covariance[np.ix_(columns, columns)], _FLOOR)
+            design = _with_drift(scaled[:, columns] @ white, regime)
+            design -= design.mean(axis=0)
+            ridge = np.repeat([_RIDGE, _DRIFT_RIDGE, _RIDGE], [len(columns), len(columns), 3])
+            gram = design.T @ design / count + np.diag(ridge)
+            fitted = np.linalg.solve(gram, design.T @ targets / count)
+            total[columns] += white @ fitted[: len(columns)]
+            total[width + columns] += white @ fitted[len(columns) : -3]
+            total[-3:] += fitted[-3:]
+    return weights / _MEMBERS
+
+
+def _some(items: bb.Integers, share: float, random: np.random.Generator) -> bb.Integers:
+    return np.sort(random.permutation(items)[: int(np.ceil(share * len(items)))])
+
+
+def _eliminate(
+    covariance: bb.Floats, cross: bb.Floats, columns: bb.Integers, sizes: Sequence[int]
+) -> Iterator[bb.Integers]:
+    """Drop the columns whose loss would least raise the squared error, down to each size."""
+    for size in sizes:
+        while len(columns) > size:
+            ridged = covariance[np.ix_(columns, columns)] + _FLOOR * np.eye(len(columns))
+            root = lapack.dtrtri(lapack.dpotrf(ridged, lower=True)[0], lower=True)[0]
+            worth = ((root.T @ (root @ cross[columns])) ** 2).sum(axis=1) / (root**2).sum(axis=0)
+            ranked = np.argsort(-worth, kind="stable")
+            columns = columns[np.sort(ranked[: max(size, int(_SURVIVORS * len(columns)))])]
+        yield columns

@@ -1,0 +1,79 @@
+"""`--method cnn-bilstm`: the five most important sensors, a search, and a committee of networks."""
+
+from dataclasses import dataclass
+
+import joblib
+import numpy as np
+from sklearn.base import clone
+
+import baitball as bb
+from baitball_diagnosis.data.rig import Signals, only, take
+from baitball_diagnosis.data.splits import thinned
+from baitball_diagnosis.methods.common import Fitted, Training
+from baitball_diagnosis.network import objective
+from baitball_diagnosis.network.classifier import CNNBiLSTMClassifier
+from baitball_diagnosis.network.importance import sensor_importances
+from baitball_diagnosis.network.inspection import class_scatter, t_sne
+from baitball_diagnosis.report import figures
+
+_SENSORS = 5
+_VIRTUAL = {"CE", "CP"}  # The UCI rig computes these from other sensors; the paper omits them.
+_FINAL = {"members": 6, "steps": 550}
+_MOST_RANKED, _MOST_MAPPED = 3000, 400  # Cycles.
+
+
+@dataclass
+class SensorNetwork:
+    sensors: list[str]
+    network: CNNBiLSTMClassifier
+
+    def predict(self, signals: Signals) -> bb.Integers:
+        return np.asarray(self.network.predict(signals))
+
+
+def fit(training: Training, bidirectional: bool = True) -> Fitted:
+    importances = _importances(training)
+    sensors = list(training.signals if training.sensors_chosen else importances)
+    signals = only(training.signals, sensors if training.sensors_chosen else sensors[:_SENSORS])
+    jobs = min(joblib.effective_n_jobs(training.jobs), _FINAL["members"])
+    template = CNNBiLSTMClassifier(bidirectional=bidirectional, random_state=training.seed % 2**32)
+    brief = clone(template).set_params(steps=objective.STEPS)
+    candidates = objective.Candidates(
+        brief, list(signals.values()), training.codes, training.groups
+    )
+    untuned = {name: getattr(template, name) for name in objective.SPACE}
+    problem = objective.search_problem(candidates)
+    point, details = training.search(problem, untuned, objective.BUDGET, jobs)
+    network = clone(template).set_params(**point, **_FINAL, n_jobs=jobs)
+    network.fit(signals, training.codes).set_params(n_jobs=None)
+
+    def draw(test: Signals, codes: bb.Integers) -> figures.Figures:
+        shown = thinned(codes, _MOST_MAPPED)
+        outputs, codes = network.layer_outputs(take(test, shown)), codes[shown]
+        scatter = {layer: class_scatter(rows, codes) for layer, rows in outputs.items()}
+        maps = {layer: t_sne(rows) for layer, rows in outputs.items()}
+        label = "rise in out-of-bag error"
+        return (
+            figures.bars("Sensor importance, and the sensors used", importances, label, signals)
+            | figures.training_curves(candidates.curves(point))
+            | figures.scatter_by_layer(scatter)
+            | figures.maps(maps, codes, training.classes)
+        )
+
+    return Fitted(
+        SensorNetwork(list(signals), network), details | {"importance": importances}, draw
+    )
+
+
+def fit_one_way(training: Training) -> Fitted:
+    return fit(training, bidirectional=False)
+
+
+def _importances(training: Training) -> dict[str, float]:
+    names = list(training.signals)
+    if not training.sensors_chosen and set(names) > _VIRTUAL:
+        names = [name for name in names if name not in _VIRTUAL]
+    rows = thinned(training.codes, _MOST_RANKED)
+    signals = only(training.signals, names)
+    sample = signals if len(rows) == len(training.codes) else take(signals, rows)
+    return sensor_importances(sample, training.codes[rows], seed=training.seed)

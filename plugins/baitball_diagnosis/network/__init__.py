@@ -1,0 +1,1 @@
+"""The CNN-BiLSTM, its inputs and its search."""

@@ -1,0 +1,169 @@
+"""The network and its training loop: the only module that touches torch."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import baitball as bb
+from baitball_diagnosis.network.fusion import Inputs
+
+
+class MissingExtra(bb.InputError, ImportError):
+    """An optional dependency is not installed."""
+
+
+try:
+    import torch
+    from torch import nn
+except ImportError:
+    raise MissingExtra("the CNN-BiLSTM needs torch: pip install 'baitball[torch]'") from None
+
+Weights = dict[str, Any]
+
+_POOL = 4
+_GAIN_PACE = 10.0  # How much faster than the weights the input gains learn.
+_WARM_UP = 0.2  # Of the steps.
+_BATCH_VALUES = 2**17  # Bounds the memory of a prediction.
+
+
+@dataclass(frozen=True)
+class Shape:
+    channels: int
+    length: int
+    classes: int
+    units: int
+    kernel_size: int
+    bidirectional: bool
+
+
+@dataclass(frozen=True)
+class Recipe:
+    learning_rate: float
+    l2: float
+    steps: int
+    batch_size: int
+    device: str | None
+
+
+class Network(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        width = shape.units * (1 + shape.bidirectional)
+        lstm: dict[str, Any] = {"batch_first": True, "bidirectional": shape.bidirectional}
+        # Convolutions treat all times alike, yet a fault often shows at just a few.
+        self.log_gains = nn.Parameter(torch.zeros(shape.channels, shape.length))
+        self.offsets = nn.Parameter(torch.zeros(16, shape.length))
+        self.convolution1 = _convolution(shape.channels, 16, shape.kernel_size)
+        self.convolution2 = _convolution(16, 32, shape.kernel_size)
+        self.lstm1 = nn.LSTM(32, shape.units, **lstm)
+        self.lstm2 = nn.LSTM(width, shape.units, **lstm)
+        self.dense = nn.Linear(width * math.ceil(shape.length / _POOL), shape.classes)
+
+    def layers(self, x: torch.Tensor) -> dict[str, torch.Tensor]:
+        convolve, normalise, rectify = self.convolution1
+        first = rectify(
+            normalise(convolve(x * torch.exp(_GAIN_PACE * self.log_gains)) + self.offsets)
+        )
+        second = nn.functional.max_pool1d(self.convolution2(first), _POOL, ceil_mode=True)
+        third = self.lstm1(second.transpose(1, 2))[0]
+        fourth = self.lstm2(third)[0]
+        outputs = {"input": x, "conv 1": first, "conv 2": second, "LSTM 1": third, "LSTM 2": fourth}
+        return outputs | {"logits": self.dense(fourth.flatten(1))}
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.layers(x)["logits"]
+
+
+class Trainer:
+    """AdamW with a warm-up and cosine decay. It can pause, so that a caller can look or give up."""
+
+    def __init__(
+        self, shape: Shape, recipe: Recipe, inputs: Inputs, codes: bb.Integers, seed: int
+    ) -> None:
+        device = recipe.device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self.network = _new_network(shape, seed).to(device)
+        self.step = 0
+        self._recipe = recipe
+        self._inputs = torch.tensor(inputs, device=device)
+        self._codes = torch.tensor(codes, device=device)
+        draws = np.random.default_rng(seed).integers(
+            0, len(codes), (recipe.steps, recipe.batch_size)
+        )
+        self._batches = torch.tensor(draws, device=device)
+        self._optimizer = torch.optim.AdamW(
+            self.network.parameters(), weight_decay=recipe.l2, fused=True
+        )
+
+    def advance(self, until: int) -> float:
+        """Train up to this step, and return the mean loss on the way."""
+        self.network.train()
+        losses, parameters = [], list(self.network.parameters())
+        with _repeatable():
+            for step in range(self.step, until):
+                self._optimizer.param_groups[0]["lr"] = self._rate(step)
+                self._optimizer.zero_grad()
+                batch = self._batches[step]
+                loss = nn.functional.cross_entropy(
+                    self.network(self._inputs[batch]), self._codes[batch]
+                )
+                loss.backward()
+                nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+                self._optimizer.step()
+                losses.append(loss.detach())
+            self.step = until
+            return torch.stack(losses).mean().item() if losses else 0.0
+
+    def _rate(self, step: int) -> float:
+        done = (step + 0.5) / self._recipe.steps
+        decay = (1 + math.cos(math.pi * max(0, done - _WARM_UP) / (1 - _WARM_UP))) / 2
+        return self._recipe.learning_rate * min(done / _WARM_UP, decay)
+
+
+def train(shape: Shape, recipe: Recipe, inputs: Inputs, codes: bb.Integers, seed: int) -> Weights:
+    trainer = Trainer(shape, recipe, inputs, codes, seed)
+    trainer.advance(recipe.steps)
+    return {name: value.cpu().numpy() for name, value in trainer.network.state_dict().items()}
+
+
+def restore(shape: Shape, weights: Weights) -> Network:
+    """On the CPU, so that a saved model predicts the same wherever it was trained."""
+    network = _new_network(shape, 0)
+    network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+    return network
+
+
+def outputs(network: Network, inputs: Inputs, layer: str = "logits") -> bb.Floats:
+    """A layer's output, a row per cycle."""
+    network.eval()
+    device, size = network.dense.weight.device, max(1, _BATCH_VALUES // inputs.shape[2])
+    with _repeatable(), torch.no_grad():
+        batches = torch.tensor(inputs).split(size)
+        parts = [network.layers(batch.to(device))[layer].flatten(1).cpu() for batch in batches]
+    return torch.cat(parts).double().numpy()
+
+
+def _convolution(channels: int, filters: int, size: int) -> nn.Sequential:
+    convolution = nn.Conv1d(channels, filters, size, padding="same", bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm1d(filters), nn.ReLU())
+
+
+def _new_network(shape: Shape, seed: int) -> Network:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return Network(shape)
+
+
+@contextlib.contextmanager
+def _repeatable() -> Iterator[None]:
+    """One thread: sums keep their order, and so small a network gains little from more."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
+            yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,1 @@
+"""The empirical wavelet transform, and features of signals."""
