@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_limits
+
+import baitball as bb
+from baitball_diagnosis import ForwardSelector, KELMClassifier
+from baitball_diagnosis.data.splits import fold_numbers
+from baitball_diagnosis.kelm import views
+from baitball_diagnosis.kelm.validation import FoldFeatures
+
+RANDOM = np.random.default_rng(1)
+Y = np.arange(90) % 3
+X = RANDOM.normal(size=(90, 4)) + Y[:, None]
+GROUPS = np.arange(90) // 4
+C, GAMMA = st.floats(1e-2, 1e4), st.floats(1, 30)
+
+
+def ridge(C, gamma):
+    return KernelRidge(alpha=1 / C, kernel="rbf", gamma=1 / gamma**2)
+
+
+@pytest.mark.parametrize("estimator", [KELMClassifier(), ForwardSelector()], ids=str)
+def test_estimators_keep_scikit_learns_contract(estimator):
+    check_estimator(estimator, on_skip=None)
+
+
+@given(C, GAMMA)
+def test_kelm_matches_kernel_ridge(C, gamma):
+    expected = ridge(C, gamma).fit(X[:60], np.eye(3)[Y[:60]]).predict(X[60:])
+    kelm = KELMClassifier(C, gamma).fit(X[:60], Y[:60])
+    np.testing.assert_allclose(kelm.decision_function(X[60:]), expected, atol=1e-8)
+    np.testing.assert_array_equal(kelm.predict(X[60:]), expected.argmax(axis=1))
+
+
+def test_a_far_point_gets_the_nearest_class():
+    assert KELMClassifier().fit([[0], [9]], ["a", "b"]).predict([[-1e4], [1e4]]).tolist() == [
+        "a",
+        "b",
+    ]
+
+
+@given(C, GAMMA)
+def test_the_loss_matches_cross_validated_kernel_ridge(C, gamma):
+    folds = fold_numbers(Y, GROUPS, 5, 0)
+    outputs = cross_val_predict(ridge(C, gamma), X, np.eye(3)[Y], cv=PredefinedSplit(folds))
+    expected = (
+        np.mean(outputs.argmax(axis=1) != Y) + 0.1 * ((outputs - np.eye(3)[Y]) ** 2).sum() / 90
+    )
+    point = {"C": C, "gamma": gamma}
+    assert bb.objective("diagnosis/kelm", X=X, y=Y, groups=GROUPS)(point) == pytest.approx(expected)
+    assert FoldFeatures([X] * 5, Y, folds)(point) == pytest.approx(expected)
+
+
+def test_every_optimizer_beats_the_untuned_kelm(optimizer):
+    problem = bb.objective("diagnosis/kelm", X=100 * X, y=Y)
+    result = bb.minimize(problem, optimizer=optimizer, budget=40, seed=1)
+    assert result.fun < problem({"C": 2, "gamma": 4})
+
+
+def test_the_loss_does_not_depend_on_threads():
+    def loss(threads):
+        with threadpool_limits(threads):
+            return bb.objective("diagnosis/kelm", dataset="breast_cancer")({"C": 1e4, "gamma": 9})
+
+    assert loss(1) == loss(2)
+
+
+def test_other_data_cannot_resume_a_checkpoint(tmp_path):
+    def search(X):
+        bb.minimize(bb.objective("diagnosis/kelm", X=X, y=Y), budget=5, checkpoint=tmp_path / "c")
+
+    search(X)
+    with pytest.raises(bb.InputError, match="another search"):
+        search(X[::-1])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"X": X}, "both X and y"),
+        ({"X": X * np.nan, "y": Y}, "NaN"),
+        ({"X": X, "y": 0 * Y}, "two classes"),
+        ({"X": X, "y": Y, "groups": [1, 2]}, "groups must have shape"),
+        ({"X": np.ones((10_002, 1)), "y": [0, 1] * 5001}, "at most 10,000 rows"),
+        ({"dataset": "wines"}, "Did you mean 'wine'"),
+    ],
+)
+def test_bad_data_is_refused(keywords, message):
+    with pytest.raises(bb.InputError, match=message):
+        bb.objective("diagnosis/kelm", **keywords)
+
+
+def test_forward_selection_finds_the_two_columns_that_matter():
+    rows = np.random.default_rng(2).normal(size=(200, 8))
+    rows[:, [2, 5]] += 2 * np.sign(rows[:, [2, 5]])
+    selector = ForwardSelector().fit(rows, 2 * (rows[:, 2] > 0) + (rows[:, 5] > 0))
+    assert sorted(selector.selected_) == [2, 5]
+    assert selector.accuracies_[-1] == 1
+
+
+def test_the_discriminant_spans_that_of_scikit_learn():
+    ours = X @ views._fisher_axes(X, Y, 0)
+    theirs = LinearDiscriminantAnalysis().fit_transform(X, Y)
+    np.testing.assert_allclose(
+        np.abs(np.corrcoef(ours.T[::-1], theirs.T)[:2, 2:]), np.eye(2), atol=1e-9
+    )
