@@ -1,8 +1,10 @@
-"""Slow, literal versions of the swarm optimizers, written from their descriptions."""
+"""Slow, literal versions of the simpler optimizers, written from their descriptions."""
 
 import math
 
 import numpy as np
+
+from baitball.simd import WIDTH
 
 
 class AuthorsStream:
@@ -17,6 +19,9 @@ class AuthorsStream:
     def seagull_numbers(self, n, d):
         numbers = self.u((n, d, 3))
         return numbers[..., 0], numbers[..., 2]
+
+    def wolf_numbers(self, d):
+        return self.u((d, 3, 2)).T
 
 
 class EngineStream:
@@ -38,6 +43,14 @@ class EngineStream:
 
     def seagull_numbers(self, n, d):
         return self.u((2, n, d))
+
+    def rows(self, count, d):
+        """Vectors that are drawn span by span, in turn."""
+        return np.hstack([self.u((count, min(WIDTH, d - j))) for j in range(0, d, WIDTH)])
+
+    def wolf_numbers(self, d):
+        numbers = self.rows(6, d)
+        return numbers[::2], numbers[1::2]
 
 
 class Problem:
@@ -153,3 +166,74 @@ def soa(f, stream, n, iterations, *, variant="code"):
 def random(f, stream, n, iterations):
     for row in f.scale(stream.u((n * iterations, f.dim))):
         f(row)
+
+
+def gwo(f, stream, n, iterations):
+    x = f.scale(stream.start(n, f.dim))
+    leaders, f1, f2, f3 = np.zeros((3, f.dim)), np.inf, np.inf, np.inf
+    for t in range(iterations):
+        for row in x:
+            value = f(row)
+            if value < f1:
+                leaders[0], f1 = row, value
+            elif f1 < value < f2:
+                leaders[1], f2 = row, value
+            elif value > f1 and f2 < value < f3:
+                leaders[2], f3 = row, value
+        a = 2 * (1 - t / iterations)
+        for i in range(n):
+            first, second = stream.wolf_numbers(f.dim)
+            x[i] = (leaders - (2 * a * first - a) * abs(2 * second * leaders - x[i])).mean(axis=0)
+
+
+def woa(f, stream, n, iterations):
+    u, x = stream.u, f.scale(stream.start(n, f.dim))
+    for t in range(iterations):
+        for row in x:
+            f(row)
+        a = 2 * (1 - t / iterations)
+        for i in range(n):
+            big_a, c, turns, h = 2 * a * u() - a, 2 * u(), 1 - (2 + t / iterations) * u(), u()
+            for j in range(f.dim):
+                if h >= 0.5:
+                    spiral = math.exp(turns) * math.cos(2 * math.pi * turns)
+                    x[i, j] = abs(f.best[j] - x[i, j]) * spiral + f.best[j]
+                else:
+                    guide = x[int(n * u()), j] if abs(big_a) >= 1 else f.best[j]
+                    x[i, j] = guide - big_a * abs(c * guide - x[i, j])
+
+
+def de(f, stream, n, iterations):
+    u, x = stream.u, f.scale(stream.start(n, f.dim))
+    values = np.array([f(row) for row in x])
+    for _ in range(iterations):
+        trials = x.copy()
+        for i in range(n):
+            taken = [i]
+            while len(taken) < 4:
+                if (k := int(n * u())) not in taken:
+                    taken.append(k)
+            v = x[taken[1]] + 0.5 * (x[taken[2]] - x[taken[3]])
+            v = np.where(v < f.lb, (f.lb + x[i]) / 2, np.where(v > f.ub, (f.ub + x[i]) / 2, v))
+            forced = int(f.dim * u())
+            for j in range(f.dim):
+                if u() < 0.9 or j == forced:
+                    trials[i, j] = v[j]
+        new = np.array([f(row) for row in trials])
+        x[new <= values], values = trials[new <= values], np.minimum(new, values)
+
+
+def pso(f, stream, n, iterations, *, neighbourhood="global"):
+    x = f.scale(stream.start(n, f.dim))
+    v = (f.scale(stream.start(n, f.dim)) - x) / 2
+    p, values = x.copy(), np.array([f(row) for row in x])
+    for _ in range(iterations):
+        for i in range(n):
+            neighbours = range(n) if neighbourhood == "global" else (i, i - 1, (i + 1) % n)
+            g = p[min(neighbours, key=values.__getitem__)]
+            own, social = stream.rows(2, f.dim)
+            v[i] = 0.7298437881283576 * (v[i] + 2.05 * (own * (p[i] - x[i]) + social * (g - x[i])))
+        x += v
+        v[(x < f.lb) | (x > f.ub)] = 0
+        new = np.array([f(row) for row in x])
+        p[new <= values], values = x[new <= values], np.minimum(new, values)

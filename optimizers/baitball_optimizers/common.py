@@ -8,6 +8,7 @@ import baitball as bb
 from baitball.simd import spans
 
 Count = Annotated[int, Ge(1)]
+FourOrMore = Annotated[int, Ge(4)]
 Fraction = Annotated[float, Interval(ge=0, le=1)]
 Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]

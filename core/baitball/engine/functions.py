@@ -22,6 +22,8 @@ def as_numbers(returned: Any, source: str) -> Floats:
 
 
 def one_value_per_point(returned: Any, count: int, source: str) -> Floats:
+    if type(returned) is np.ndarray and returned.shape == (count,) and returned.dtype.kind == "f":
+        return returned
     values = as_numbers(returned, source)
     if values.shape not in ((count,), (count, 1)):
         raise InputError(

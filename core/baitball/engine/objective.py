@@ -95,16 +95,21 @@ class Objective:
     def __call__(self, x: Any) -> Any:
         """The value of a point (d,) or a dict, or the (n,) values of points (n, d)."""
         kernel = self.caller.kernel
-        if isinstance(x, Mapping) and not kernel:
+        if kernel is None and isinstance(x, Mapping):
             return self.caller.one(dict(x))
-        points = np.asarray(x, np.float64)
-        if points.ndim not in (1, 2) or points.shape[-1] != self.space.dim:
+        points = np.ascontiguousarray(x, np.float64)
+        if points.ndim > 2 or points.shape[-1] != self.space.dim:
             raise InputError(
                 f"{self.name} takes shape ({self.dim},) or (n, {self.dim}), not {points.shape}"
             )
-        batch = points if points.ndim == 2 else points[None]
-        values = kernel(batch) if kernel else self.caller.many(self.space.decode(batch))
-        return values if points.ndim == 2 else values.item()
+        if kernel is None:
+            values = self.caller.many(self.space.decode(np.atleast_2d(points)))
+            return values if points.ndim == 2 else values.item()
+        if points.ndim == 1:
+            return kernel.at_point(points)
+        values = np.empty(len(points))
+        kernel.fill(points, values, kernel.data)
+        return values
 
     def error(self, value: float) -> float:
         """How far a value falls short of the optimum; NaN if that is unknown."""

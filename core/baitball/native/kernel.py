@@ -1,6 +1,7 @@
 """Compiled objectives, which the engine calls without Python."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -11,7 +12,7 @@ from numba.extending import is_jitted
 from numpy.typing import ArrayLike
 
 from baitball.errors import InputError
-from baitball.native.calls import address_of
+from baitball.native.calls import address_of, call_address, opaque_array
 from baitball.native.jit import compiled
 from baitball.typing import Floats
 
@@ -39,8 +40,16 @@ class Kernel:
         if points.ndim != 2:
             raise InputError(f"a Kernel takes points of shape (n, d), not {points.shape}")
         values = np.empty(len(points))
-        self._entry_point(points, values, self.data)
+        self.fill(points, values, self.data)
         return values
+
+    @functools.cached_property
+    def at_point(self) -> Callable[[Floats], float]:
+        """The value of one C-contiguous float64 vector, unchecked. Unboxing is most of its cost."""
+        entry_point = _at_point.compile(
+            (*[types.int64] * 4, types.Array(types.float64, 1, "C", True))
+        )
+        return functools.partial(entry_point, *self.table_row)
 
     @functools.cached_property
     def table_row(self) -> tuple[int, int, int, int]:
@@ -53,9 +62,18 @@ class Kernel:
         return _POINTS, types.float64[::1], numba.typeof(self.data)
 
     @functools.cached_property
-    def _entry_point(self) -> Any:
-        # The types are known, so skip dispatch, which costs more than one CEC evaluation.
+    def fill(self) -> Any:
+        """The function without Numba's dispatch on types, and so unchecked."""
         return self.function.compile(self._argument_types)
+
+
+@compiled(cache=True)
+def _at_point(address: int, data: int, length: int, item_size: int, point: Floats) -> float:
+    value = np.empty(1)
+    call_address(
+        address, (point.reshape(1, len(point)), value, opaque_array(data, length, item_size))
+    )
+    return value[0]
 
 
 def as_kernel(function: Any, vectorized: bool) -> Kernel | None:

@@ -55,7 +55,7 @@ class Search(State):
             points[...] = batch
         return scores if batch.ndim == 2 else scores[0]
 
-    def spend(self, evaluations: int, optimizer: Callable[..., Any], /, **options: Any) -> None:
+    def spend(self, evaluations: float, optimizer: Callable[..., Any], /, **options: Any) -> None:
         """From Python, run another optimizer as a stage with a `budget` and `used` of its own."""
         budget, used = self.budget, self.used
         self.budget, self.used = min(int(evaluations), budget - used), 0

@@ -1,0 +1,70 @@
+"""The default optimizer. Its constants were chosen on CEC2014 and CEC2017."""
+
+import math
+
+import numpy as np
+
+import baitball as bb
+from baitball_optimizers.common import FourOrMore
+from baitball_optimizers.evolution_strategy import Strategy, random_mean, scaled, usual_size
+from baitball_optimizers.jso import jso
+from baitball_optimizers.lsrtde import lsrtde
+
+_MOST_VARIABLES_FOR_CMA = 1000
+_LARGE_BUDGET = 3000  # Per variable, as is the next.
+_SCOUT_BUDGET = 50
+_MOST_SCOUTS = 500
+_SCOUT_SHARE = 0.1
+_CMA_SHARE = 0.42
+_DE_SHARE = 0.45
+_MOST_DE_POPULATION = 5000
+_HASTE = 3.0
+_STEP = 0.15
+_POLISH_STEP = 0.003
+_STAGES = 4
+
+
+def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
+    """CMA-ES and L-SRTDE, combined to suit the budget. Moving the box does not change it.
+
+    Below 3000 evaluations per variable it is one run of CMA-ES that learns three times as fast as
+    usual, with a population that is sized to the budget and shrinks as it is spent. A larger
+    budget is shared among short scouting runs, such a run, and L-SRTDE, and the best point is
+    then polished. Whatever is left goes to restarts. Above 1000 variables it is jSO.
+
+    `population` fixes the first size in the long runs.
+    """
+    if search.dim > _MOST_VARIABLES_FOR_CMA:
+        jso(search, population or min(max(4, math.isqrt(search.budget) // 2), 200))
+        return
+    if search.budget >= _LARGE_BUDGET * search.dim:
+        size, each = usual_size(search.dim), _SCOUT_BUDGET * search.dim
+        for _ in range(min(_MOST_SCOUTS, int(_SCOUT_SHARE * search.budget / each))):
+            Strategy(random_mean(search), _STEP, _HASTE).advance(search, size, each)
+        search.spend(_CMA_SHARE * search.budget, _converge, population=population)
+        search.spend(_DE_SHARE * search.budget, _differentiate, population=population)
+        polisher = Strategy(scaled(search, search.best), _POLISH_STEP, _HASTE)
+        polisher.advance(search, size, search.budget)
+    while not search.done:
+        _converge(search, population)
+
+
+def _converge(search: bb.Search, population: int | None) -> None:
+    """One run of CMA-ES, sized to converge as the budget ends."""
+    dim, left = search.dim, search.budget - search.used
+    last = bb.fit_population(usual_size(dim), search.budget)
+    first = population or max(last, min(int(left**1.15 / (20 * dim)), 40 * dim))
+    from_start = len(search.starts) > 0 and search.used == 0
+    sample = search.sample(first)
+    better_half = sample[np.argsort(search.evaluate(sample), kind="stable")[: first // 2]]
+    mean = search.best if from_start else better_half.mean(axis=0)
+    strategy = Strategy(scaled(search, mean), _STEP, _HASTE)
+    for stage in range(_STAGES):
+        size = first - max(0, first - last) * stage // (_STAGES - 1)
+        strategy.advance(search, size, (search.budget - search.used) / (_STAGES - stage))
+
+
+def _differentiate(search: bb.Search, population: int | None) -> None:
+    usual = min(int(search.budget / (45 * math.sqrt(search.dim))), _MOST_DE_POPULATION)
+    # L-SRTDE is too greedy to follow a narrow feasible region.
+    (jso if search.constrained else lsrtde)(search, population or usual)
