@@ -7,6 +7,7 @@ from sklearn.model_selection import cross_val_score
 
 import baitball as bb
 from baitball_diagnosis import CNNBiLSTMClassifier, sensor_importances, storage
+from baitball_diagnosis.methods import cnn_bilstm
 from baitball_diagnosis.network import layers
 from baitball_diagnosis.network.fusion import Fusion
 from baitball_diagnosis.network.inspection import class_scatter
@@ -14,7 +15,7 @@ from baitball_diagnosis.network.inspection import class_scatter
 RIG = small_rig()
 X, Y = RIG.signals, RIG.states["pump"]
 BRIEF = CNNBiLSTMClassifier(units=8, steps=60, batch_size=32)
-USUAL = {"learning_rate": 0.01, "l2": 0.5, "units": 32}
+USUAL = {"learning_rate": 0.01, "l2": 1.0, "units": 32}
 
 
 def brief(**settings):
@@ -137,3 +138,9 @@ def test_mismatched_sensors_are_refused():
         brief(samples=[2, 3]).fit(X["PS1"], Y)
     with pytest.raises(bb.InputError, match="samples"):
         brief(steps=1).fit(X, Y).predict(X | {"FS1": X["TS1"], "TS1": X["FS1"]})
+
+
+def test_only_near_ties_for_the_fifth_place_go_to_validation():
+    importances = dict(zip("abcdefg", [9, 8, 7, 6, 5, 4.5, 1]))
+    assert cnn_bilstm._top_sets(importances) == [list("abcde"), list("abcdf")]
+    assert cnn_bilstm._top_sets({"a": 1, "b": 0}) == [["a", "b"]]

@@ -23,7 +23,6 @@ _SURVIVORS = 0.75  # Of each round of elimination.
 _FLOOR = 1e-5  # Variance below this share of a column's counts as noise.
 _RIDGE, _DRIFT_RIDGE = 1e-3, 0.1
 _OFFSET = 0.07  # Of a sensor's standard deviation.
-_REGIME_WEIGHT = 0.7
 _PRINCIPAL_AXES = 16
 
 
@@ -72,7 +71,8 @@ def principal(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Line
 def committee(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Drifting:
     """Discriminants of many small regressions, each on the best columns of some of the sensors.
 
-    Beside them stand the discriminant of all columns, and the regime.
+    Beside them stands the discriminant of all columns. All this is done for all sensors and for
+    the better half of them, and the regime is the last coordinate.
     """
     scaler = Scaler.fit(rows)
     scaled = scaler(rows)
@@ -85,13 +85,16 @@ def committee(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Drif
     scaled = scaled + (offsets * (rows.std(axis=0) @ levels))[:, sensors] * scaler.factor
     scaled -= scaled.mean(axis=0)
     expanded = _with_drift(scaled, regime)
-    blocks = [
-        weights @ _fisher_axes(expanded @ weights, codes, 1e-6)
-        for weights in _summed_regressions(scaled, regime, one_hot(codes), sensors)
-    ]
-    overall = _fisher_axes(scaled, codes, _FLOOR)
-    blocks.append(np.pad(overall, [(0, expanded.shape[1] - len(overall)), (0, 0)]))
-    blocks.append(_REGIME_WEIGHT * (np.arange(expanded.shape[1]) == 2 * len(overall))[:, None])
+    regressions = _Regressions(scaled, regime, one_hot(codes), sensors)
+    blocks = []
+    for panel in (np.unique(sensors), regressions.better_sensors()):
+        for weights in regressions.mean_weights(panel):
+            blocks.append(weights @ _fisher_axes(expanded @ weights, codes, 1e-6))
+        columns = np.flatnonzero(np.isin(sensors, panel))
+        overall = _fisher_axes(scaled[:, columns], codes, _FLOOR)
+        blocks.append(np.zeros((expanded.shape[1], overall.shape[1])))
+        blocks[-1][columns] = overall
+    blocks.append((np.arange(expanded.shape[1]) == 2 * rows.shape[1])[:, None])
     axes = np.hstack(blocks)
     regime_range = np.array([regime.min(), regime.max()])
     return Drifting(scaler, regime_axis, regime_range, axes / spread(expanded @ axes))
@@ -122,30 +125,47 @@ def _fisher_axes(rows: bb.Floats, codes: bb.Integers, floor: float) -> bb.Floats
     return np.asarray(axes / spread(rows @ axes))
 
 
-def _summed_regressions(
-    scaled: bb.Floats, regime: bb.Floats, targets: bb.Floats, sensors: bb.Integers
-) -> bb.Floats:
-    """For each size of member, the members' mean weights on the columns of `_with_drift`."""
-    count, width = scaled.shape
-    targets = targets - targets.mean(axis=0)
-    covariance, cross = scaled.T @ scaled / count, scaled.T @ targets / count
-    sizes = sorted({min(size, max(1, count // _ROWS_PER_COLUMN)) for size in _MEMBER_SIZES})[::-1]
-    weights = np.zeros((len(sizes), 2 * width + 3, targets.shape[1]))
-    random = np.random.default_rng(0)
-    for _ in range(_MEMBERS):
-        offered = np.isin(sensors, _some(np.unique(sensors), _SENSOR_SHARE, random))
-        offer = _some(np.flatnonzero(offered), _COLUMN_SHARE, random)
-        for total, columns in zip(weights, _eliminate(covariance, cross, offer, sizes)):
-            white = whitening(covariance[np.ix_(columns, columns)], _FLOOR)
-            design = _with_drift(scaled[:, columns] @ white, regime)
-            design -= design.mean(axis=0)
-            ridge = np.repeat([_RIDGE, _DRIFT_RIDGE, _RIDGE], [len(columns), len(columns), 3])
-            gram = design.T @ design / count + np.diag(ridge)
-            fitted = np.linalg.solve(gram, design.T @ targets / count)
-            total[columns] += white @ fitted[: len(columns)]
-            total[width + columns] += white @ fitted[len(columns) : -3]
-            total[-3:] += fitted[-3:]
-    return weights / _MEMBERS
+class _Regressions:
+    """Ridge regressions of the one-hot labels on a few columns and their drift."""
+
+    def __init__(
+        self, scaled: bb.Floats, regime: bb.Floats, targets: bb.Floats, sensors: bb.Integers
+    ) -> None:
+        self.scaled, self.regime, self.sensors = scaled, regime, sensors
+        self.targets = targets - targets.mean(axis=0)
+        self.covariance = scaled.T @ scaled / len(scaled)
+        self.cross = scaled.T @ self.targets / len(scaled)
+        most = max(1, len(scaled) // _ROWS_PER_COLUMN)
+        self.sizes = sorted({min(size, most) for size in _MEMBER_SIZES}, reverse=True)
+
+    def better_sensors(self) -> bb.Integers:
+        """The half of the sensors that has most of the best columns."""
+        size = self.sizes[len(self.sizes) // 2]
+        [best] = _eliminate(self.covariance, self.cross, np.arange(len(self.sensors)), [size])
+        counts = np.bincount(self.sensors[best], minlength=self.sensors.max() + 1)
+        return np.argsort(-counts, kind="stable")[: max(1, len(counts) // 2)]
+
+    def mean_weights(self, panel: bb.Integers) -> bb.Floats:
+        """For each size of member, the members' mean weights on the columns of `_with_drift`."""
+        width = len(self.sensors)
+        weights = np.zeros((len(self.sizes), 2 * width + 3, self.targets.shape[1]))
+        random = np.random.default_rng(0)
+        for _ in range(_MEMBERS):
+            offered = np.isin(self.sensors, _some(panel, _SENSOR_SHARE, random))
+            offer = _some(np.flatnonzero(offered), _COLUMN_SHARE, random)
+            chosen = _eliminate(self.covariance, self.cross, offer, self.sizes)
+            for total, columns in zip(weights, chosen):
+                total[np.r_[columns, width + columns, -3:0]] += self._fit(columns)
+        return weights / _MEMBERS
+
+    def _fit(self, columns: bb.Integers) -> bb.Floats:
+        size = len(columns)
+        white = whitening(self.covariance[np.ix_(columns, columns)], _FLOOR)
+        design = _with_drift(self.scaled[:, columns] @ white, self.regime)
+        design -= design.mean(axis=0)
+        ridge = len(design) * np.repeat([_RIDGE, _DRIFT_RIDGE, _RIDGE], [size, size, 3])
+        fitted = np.linalg.solve(design.T @ design + np.diag(ridge), design.T @ self.targets)
+        return np.vstack([white @ fitted[:size], white @ fitted[size:-3], fitted[-3:]])
 
 
 def _some(items: bb.Integers, share: float, random: np.random.Generator) -> bb.Integers:

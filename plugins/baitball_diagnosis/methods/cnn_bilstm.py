@@ -17,6 +17,7 @@ from baitball_diagnosis.network.inspection import class_scatter, t_sne
 from baitball_diagnosis.report import figures
 
 _SENSORS = 5
+_RIVALS, _TIE = 3, 0.7  # The forest cannot tell importances this close apart; validation decides.
 _VIRTUAL = {"CE", "CP"}  # The UCI rig computes these from other sensors; the paper omits them.
 _FINAL = {"members": 6, "steps": 550}
 _MOST_RANKED, _MOST_MAPPED = 3000, 400  # Cycles.
@@ -33,15 +34,19 @@ class SensorNetwork:
 
 def fit(training: Training, bidirectional: bool = True) -> Fitted:
     importances = _importances(training)
-    sensors = list(training.signals if training.sensors_chosen else importances)
-    signals = only(training.signals, sensors if training.sensors_chosen else sensors[:_SENSORS])
     jobs = min(joblib.effective_n_jobs(training.jobs), _FINAL["members"])
     template = CNNBiLSTMClassifier(bidirectional=bidirectional, random_state=training.seed % 2**32)
-    brief = clone(template).set_params(steps=objective.STEPS)
-    candidates = objective.Candidates(
-        brief, list(signals.values()), training.codes, training.groups
-    )
     untuned = {name: getattr(template, name) for name in objective.SPACE}
+    brief = clone(template).set_params(steps=objective.STEPS)
+
+    def candidates_on(sensors: list[str], stop_early: bool) -> objective.Candidates:
+        arrays = [training.signals[name] for name in sensors]
+        return objective.Candidates(brief, arrays, training.codes, training.groups, stop_early)
+
+    sets = [list(training.signals)] if training.sensors_chosen else _top_sets(importances)
+    if len(sets) > 1:
+        sets.sort(key=lambda sensors: candidates_on(sensors, stop_early=False)(untuned))
+    signals, candidates = only(training.signals, sets[0]), candidates_on(sets[0], stop_early=True)
     problem = objective.search_problem(candidates)
     point, details = training.search(problem, untuned, objective.BUDGET, jobs)
     network = clone(template).set_params(**point, **_FINAL, n_jobs=jobs)
@@ -67,6 +72,16 @@ def fit(training: Training, bidirectional: bool = True) -> Fitted:
 
 def fit_one_way(training: Training) -> Fitted:
     return fit(training, bidirectional=False)
+
+
+def _top_sets(importances: dict[str, float]) -> list[list[str]]:
+    """The top sensors, in one version for each that nearly ties for the last place."""
+    ranked = list(importances)
+    if len(ranked) <= _SENSORS:
+        return [ranked]
+    sure, (last, *others) = ranked[: _SENSORS - 1], ranked[_SENSORS - 1 :]
+    rivals = [name for name in others[:_RIVALS] if importances[name] > _TIE * importances[last] > 0]
+    return [[*sure, name] for name in (last, *rivals)]
 
 
 def _importances(training: Training) -> dict[str, float]:

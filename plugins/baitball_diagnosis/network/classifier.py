@@ -45,7 +45,7 @@ class CNNBiLSTMClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         learning_rate: float = 0.01,
-        l2: float = 0.5,
+        l2: float = 1.0,
         units: int = 32,
         *,
         bidirectional: bool = True,

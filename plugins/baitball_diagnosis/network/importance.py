@@ -17,11 +17,9 @@ def sensor_importances(
 ) -> dict[str, float]:
     """By how much a tree's out-of-bag error rises when a sensor's cycles are shuffled (22).
 
-    The forest sees each sensor's means over up to 60 windows, and the steps between them.
-    The most important sensor comes first.
+    The forest sees each sensor's means over up to 60 windows. The most important comes first.
     """
-    means = [window_means(np.asarray(values, np.float64), _WINDOWS) for values in signals.values()]
-    parts = [np.hstack([part, np.diff(part)]) for part in means]
+    parts = [window_means(np.asarray(values, np.float64), _WINDOWS) for values in signals.values()]
     owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
     X = np.hstack(parts)
     # Trees work in single precision, with a fixed tolerance for equal values.
