@@ -21,8 +21,8 @@ from .errors import unknown as unknown
 from .errors import whole_number as whole_number
 from .hooks import Lazy as Lazy
 from .hooks import hookimpl as hookimpl
-from .native.jit import compiled as compiled
-from .native.jit import inlined as inlined
+from .jit import compiled as compiled
+from .jit import inlined as inlined
 from .native.kernel import Kernel as Kernel
 from .native.search import Search as Search
 from .progress import ProgressBar as ProgressBar

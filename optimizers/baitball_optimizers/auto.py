@@ -6,7 +6,13 @@ import numpy as np
 
 import baitball as bb
 from baitball_optimizers.common import FourOrMore
-from baitball_optimizers.evolution_strategy import Strategy, random_mean, scaled, usual_size
+from baitball_optimizers.evolution_strategy import (
+    Strategy,
+    first_mean,
+    random_mean,
+    scaled,
+    usual_size,
+)
 from baitball_optimizers.jso import jso
 from baitball_optimizers.lsrtde import lsrtde
 
@@ -39,8 +45,9 @@ def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
         return
     if search.budget >= _LARGE_BUDGET * search.dim:
         size, each = usual_size(search.dim), _SCOUT_BUDGET * search.dim
-        for _ in range(min(_MOST_SCOUTS, int(_SCOUT_SHARE * search.budget / each))):
-            Strategy(random_mean(search), _STEP, _HASTE).advance(search, size, each)
+        for scout in range(min(_MOST_SCOUTS, int(_SCOUT_SHARE * search.budget / each))):
+            mean = random_mean(search) if scout else first_mean(search)
+            Strategy(mean, _STEP, _HASTE).advance(search, size, each)
         search.spend(_CMA_SHARE * search.budget, _converge, population=population)
         search.spend(_DE_SHARE * search.budget, _differentiate, population=population)
         polisher = Strategy(scaled(search, search.best), _POLISH_STEP, _HASTE)

@@ -1,4 +1,7 @@
-"""Grey wolf optimizer: Mirjalili, Mirjalili and Lewis (2014), doi:10.1016/j.advengsoft.2013.12.007."""
+"""Grey wolf optimizer: Mirjalili, Mirjalili and Lewis (2014).
+
+doi:10.1016/j.advengsoft.2013.12.007
+"""
 
 import math
 

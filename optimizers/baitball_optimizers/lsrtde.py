@@ -116,7 +116,7 @@ def evolve(search: bb.Search, start: bb.Floats, memory: int, batch: int) -> None
 
 @bb.inlined
 def _draw_ranks(search: bb.Search, size: int, count: int) -> bb.Floats:
-    """Ranks k with weight exp(-3 k / size), once rounded down: the inverse of their distribution."""
+    """Numbers that round down to the rank k with weight exp(-3 k / size)."""
     ranks = np.empty(count)
     for j in spans(count):
         share = search.random(j) * (1 - math.exp(-_RANK_PRESSURE))

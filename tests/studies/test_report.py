@@ -128,6 +128,7 @@ def test_our_own_table_of_runs_joins_another_study(study):
         ("x,f5,2,12.5,", "beyond the optimum 500.0: is it an error"),
         ("x,f5,2,600,101", "spent 101 evaluations, but the study allows 100"),
         ("x,f5,2,600,5,100", "more cells than the header"),
+        ('x,f5,2,"1,600.5",', "the numbers mix points and commas"),
         ("random,f5,7,600,", "runs of its own for 'random'"),
     ],
 )

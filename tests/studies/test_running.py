@@ -103,6 +103,14 @@ def test_another_shift_of_a_built_in_objective_is_a_change(tmp_path):
         small(tmp_path, objectives=bb.objective("classical/f1", shift=2))
 
 
+def test_a_shifted_twin_is_kept_apart_until_it_is_asked_for(tmp_path):
+    study = small(tmp_path, objectives="classical/f1")
+    assert set(study.to_frame()["objective"]) == {"classical/f1"}
+    assert set(study.to_frame(shifted=True)["objective"]) == {"classical/f1-shifted"}
+    study = small(tmp_path, objectives=bb.objective("classical/f1", shift=1))
+    assert (len(study.to_frame()), study.has_shifted) == (4, False)
+
+
 def crashes_at_times(search):
     if search.used == 0 and search.random() < 0.5:
         raise RuntimeError("out of fish")

@@ -64,6 +64,8 @@ def compare(
     given |= {"runs": runs, "budget": budget, "seed": seed, "control": control, "out": out}
     described = study_file.describe(file, given)
     if not described.suites and not described.objectives:
+        if file:
+            raise bb.InputError(f"{file} names no suites or objectives")
         described.suites = [study_file.ObjectiveEntry(name="cec2017")]
     study = bb.compare(
         described.variants() or _DEFAULT_OPTIMIZERS,

@@ -14,6 +14,9 @@ from baitball.typing import Floats
 
 Constraints = Callable[..., Any] | Iterable[Callable[..., Any]]
 
+# Looked up once: a call on one point takes well under a microsecond.
+_contiguous, _FLOAT = np.ascontiguousarray, np.dtype(np.float64)
+
 
 class Objective:
     """A problem to optimize.
@@ -97,7 +100,7 @@ class Objective:
         kernel = self.caller.kernel
         if kernel is None and isinstance(x, Mapping):
             return self.caller.one(dict(x))
-        points = np.ascontiguousarray(x, np.float64)
+        points = _contiguous(x, _FLOAT)
         if points.ndim > 2 or points.shape[-1] != self.space.dim:
             raise InputError(
                 f"{self.name} takes shape ({self.dim},) or (n, {self.dim}), not {points.shape}"

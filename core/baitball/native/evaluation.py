@@ -2,8 +2,8 @@
 
 import math
 
+from baitball.jit import compiled, inlined
 from baitball.native.calls import call_address, call_python, opaque_array
-from baitball.native.jit import compiled, inlined
 from baitball.native.state import State
 from baitball.simd import maximum, minimum, spans
 from baitball.typing import Floats

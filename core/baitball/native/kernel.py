@@ -12,8 +12,8 @@ from numba.extending import is_jitted
 from numpy.typing import ArrayLike
 
 from baitball.errors import InputError
+from baitball.jit import compiled
 from baitball.native.calls import address_of, call_address, opaque_array
-from baitball.native.jit import compiled
 from baitball.typing import Floats
 
 _POINTS = types.Array(types.float64, 2, "C", readonly=True)

@@ -8,11 +8,11 @@ from typing import Any
 from llvmlite import ir
 from numba.core import types
 
-from baitball.native.jit import compiled
+from baitball.jit import compiled
 from baitball.native.state import State, field, state_type
 from baitball.simd import WIDTH, cos_turns, log, sin_turns, spans, sqrt
+from baitball.simd.indexing import span_length, span_type
 from baitball.simd.lanes import FLOATS, INTEGERS, broadcast, lanes_type, primitive
-from baitball.simd.spans import span_length, span_type
 from baitball.typing import Floats
 
 _WORD = ir.IntType(64)

@@ -14,7 +14,7 @@ from baitball.native.calls import address_of, call_address
 from baitball.native.evaluation import SearchOver, evaluate_batch
 from baitball.native.random import draw_one, draw_span, fill_box, fill_normal, fill_uniform
 from baitball.native.state import State, StateType, state_type
-from baitball.simd.spans import span_type
+from baitball.simd.indexing import span_type
 from baitball.typing import Floats
 
 _WRONG_WIDTH = "search.evaluate takes points with one column per variable"
@@ -36,9 +36,21 @@ class Search(State):
         The user's starting points, which replace the first points evaluated.
     """
 
+    dim: int
+    lower: Floats
+    upper: Floats
+    budget: int
+    used: int
+    done: bool
+    stopped: bool
+    best: Floats
+    best_score: float
+
     def __init__(self, **fields: Any) -> None:
         address = address_of(evaluate_batch, (state_type, _BATCH, types.float64[::1]))
         super().__init__(evaluate_batch=address, **fields)
+        for array in (self.lower, self.upper, self.best):
+            array.flags.writeable = False
 
     def evaluate(self, points: ArrayLike) -> Any:
         """Score (n, d) points, or one point. Lower is better; a failed point scores inf.

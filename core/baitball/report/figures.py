@@ -51,7 +51,7 @@ def critical_differences(analysis: Analysis) -> Figure:
         axes.plot(
             [rank, rank, edge], [0, y, y], color=_style(analysis, label)["color"], clip_on=False
         )
-        text = f" {_shortened(label)} ({rank:.2f}) "
+        text = f"\xa0{_shortened(label)} ({rank:.2f})\xa0"
         axes.text(edge, y, text, ha="right" if left else "left", va="center", size=9)
     for row, (a, b) in enumerate(bars):
         axes.plot(ranks[[a, b]], [0.5 * row + 0.5] * 2, color="black", lw=3, clip_on=False)
@@ -143,7 +143,7 @@ def _targets(curves: Floats, are_errors: bool) -> Floats:
     firsts = curves[np.arange(len(curves)), finite.argmax(axis=1)]
     start, best = np.median(firsts[np.isfinite(firsts)]), curves.min()
     if are_errors:
-        return np.geomspace(*np.maximum([best, start], SOLVED_BELOW), _TARGETS)
+        return np.geomspace(max(best, SOLVED_BELOW), max(start, SOLVED_BELOW), _TARGETS)
     return np.asarray(best + (start - best) * np.geomspace(1e-6, 1, _TARGETS))
 
 
@@ -194,7 +194,9 @@ def _label_losses(axis: Any, outcomes: Outcomes) -> None:
     else:
         values = MaxNLocator(3).tick_values(10**low, 10**high)
         if high - low > 0.8:
-            values = np.outer(10.0 ** np.arange(math.floor(low), high), (1, 3)).ravel()
+            values = [
+                n * 10.0**power for power in range(math.floor(low), math.ceil(high)) for n in (1, 3)
+            ]
         values = [value for value in values if 10**low <= value <= 10**high]
         axis.set_ticks(np.log10(values), [f"{value:.5g}" for value in values])
 

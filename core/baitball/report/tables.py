@@ -134,12 +134,13 @@ def split(table: Table, columns: int, rows: int = 10**9) -> Iterator[Table]:
     for first in range(1, width + 1, columns):
         for top in range(0, len(table.rows), rows):
             footer = table.footer if top + rows >= len(table.rows) else []
-            header, body, footer = (
+            header = [table.header[0], *table.header[first : first + columns]]
+            body, footer = (
                 [[row[0], *row[first : first + columns]] for row in part]
-                for part in ([table.header], table.rows[top : top + rows], footer)
+                for part in (table.rows[top : top + rows], footer)
             )
             caption = table.caption + ("" if (first, top) == (1, 0) else " Continued.")
-            yield Table(caption, header[0], body, footer)
+            yield Table(caption, header, body, footer)
 
 
 def _result(result: Any, best_rank: float) -> Cell:

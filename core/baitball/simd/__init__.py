@@ -6,8 +6,8 @@ once. Every lane gets the same instructions, so a value never depends on its pos
 """
 
 from baitball.simd.functions import cos_turns, exp, log, sin_pi_squared, sin_turns
+from baitball.simd.indexing import ALL, Span, positions, spans, spans_between
 from baitball.simd.lanes import WIDTH, Lanes, floor, maximum, minimum, rint, sqrt, total, where
-from baitball.simd.spans import ALL, Span, positions, spans, spans_between
 from baitball.simd.tiles import load_tile, new_tile
 
 __all__ = [

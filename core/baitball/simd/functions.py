@@ -2,7 +2,7 @@
 
 import math
 
-from baitball.native.jit import inlined
+from baitball.jit import inlined
 from baitball.simd.lanes import (
     Lanes,
     from_exponent_field,

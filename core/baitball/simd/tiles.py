@@ -7,9 +7,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from baitball.native.jit import inlined
+from baitball.jit import inlined
+from baitball.simd.indexing import ALL, Span, span_length, span_type
 from baitball.simd.lanes import WIDTH
-from baitball.simd.spans import Span, span_length, span_type
 from baitball.typing import Floats
 
 _CACHE_LINE = 64
@@ -52,7 +52,11 @@ def new_tile(rows: int) -> Floats:
 def load_tile(tile: Floats, points: Floats, span: Span) -> None:
     """Transpose the rows `span` of `points` into `tile`. Spare lanes repeat the last point."""
     start, length = _start_and_length(span)
-    for lane in range(WIDTH):
-        row = np.uint64(start + min(lane, length - 1))
+    if length < WIDTH:
+        length -= 1
+        for j in range(points.shape[1]):
+            tile[j, ALL] = points[start + length, j]
+    for lane in range(length):
+        row = np.uint64(start + lane)
         for j in range(points.shape[1]):
             tile[j, lane] = points[row, j]

@@ -60,12 +60,17 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str], bool]]:
         lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
         start, separator, header = _header(path, lines)
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+        marks: set[str] = set()
         for cells in reader:
             line = start + reader.line_num
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise InputError(f"{path}, line {line}: it has more cells than the header")
             if any(map(str.strip, cells)) and _names(cells) != header:
-                yield line, dict(zip(header, map(str.strip, cells))), separator != ","
+                row = dict(zip(header, map(str.strip, cells)))
+                marks |= {mark for name in _NUMBERS for mark in ".," if mark in row.get(name, "")}
+                if len(marks) > 1:
+                    raise InputError(f"{path}, line {line}: the numbers mix points and commas")
+                yield line, row, separator != ","
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV in UTF-8") from None
     except (OSError, csv.Error) as error:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from baitball.typing import Integers
 USUAL_RUNS = 30
 MOST_RUNS = 100_000
 LONGEST_LABEL = 200
+_LABEL = re.compile(rf"[^\x00-\x1f\x7f-\x9f]{{1,{LONGEST_LABEL}}}")
 # The shares of the budget at which every run's best value is kept, besides its suite's own.
 CURVE_SHARES = np.union1d(np.geomspace(1e-4, 0.02, 20), np.linspace(0.02, 1, 50))
 
@@ -102,6 +104,8 @@ class Plan:
         checked_label(problem.objective.name)
         # A suite in two dimensions repeats its functions of fixed dimension, which is harmless.
         first = self.problems.setdefault(problem.key, problem)
+        if problem.is_twin:
+            return
         if first is not problem and fingerprint(first.identity()) != fingerprint(
             problem.identity()
         ):
@@ -109,7 +113,7 @@ class Plan:
 
 
 def checked_label(label: Any) -> str:
-    if not isinstance(label, str) or not label.isprintable() or not 0 < len(label) <= LONGEST_LABEL:
+    if not isinstance(label, str) or not _LABEL.fullmatch(label):
         raise InputError(
             f"a name is one line of 1 to {LONGEST_LABEL} characters, not {label!r:.80}"
         )

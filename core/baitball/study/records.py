@@ -8,6 +8,7 @@ import traceback
 from typing import NamedTuple
 
 from baitball.engine.run import Run
+from baitball.errors import InputError
 from baitball.study.plan import Job
 
 SOLVED_BELOW = 1e-8  # The competitions count a smaller error as 0.
@@ -48,6 +49,8 @@ def perform(job: Job, cancel: threading.Event | None = None) -> Record:
     )
     try:
         result = run.execute()
+    except InputError as error:
+        return failed(job, str(error))
     except Exception as error:
         return failed(job, "".join(traceback.format_exception(error)))
     curve = run.search.history

@@ -112,7 +112,7 @@ def _entries(plan: Plan) -> dict[Any, Entry]:
 
 
 def _stored(store: Store) -> dict[Any, Entry]:
-    return {**store.optimizers(), **store.problems()}  # type: ignore[dict-item]
+    return {**store.optimizers(), **store.problems()}
 
 
 def _register(store: Store, entries: dict[Any, Entry], done: dict[Any, Any]) -> None:
@@ -125,6 +125,9 @@ def _register(store: Store, entries: dict[Any, Entry], done: dict[Any, Any]) -> 
         elif differences := changed(stored[key].identity, entry.identity):
             name = key if isinstance(key, str) else f"{key[0]} at D={key[1]}"
             raise _refusal(store, f"has a {name} that differs in {', '.join(differences[:5])}")
+    for key, problem in store.problems().items():
+        if problem.is_twin and not getattr(entries.get(key), "is_twin", True):
+            store.put(problem._replace(is_twin=False))  # Now asked for in its own right.
 
 
 def _parts(cells: dict[Any, Any]) -> set[Any]:

@@ -14,7 +14,7 @@ from typing import Any
 import numba
 import platformdirs
 
-_CORE = Path(__file__).parents[1]
+_CORE = Path(__file__).parent
 _UNUSED_CACHE_SECONDS = 30 * 24 * 3600
 
 # Fused multiply-add is the only liberty taken: NaN, infinity and the order of sums stay intact.
@@ -58,7 +58,7 @@ def _source_root(function: Callable[..., Any]) -> Path:
 def _cache_folder(source_root: Path) -> Path | None:
     """A folder named after the sources, since Numba itself misses a changed callee."""
     digest = hashlib.sha256(numba.__version__.encode())
-    for root in (_CORE / "native", _CORE / "simd", source_root):
+    for root in (Path(__file__), _CORE / "native", _CORE / "simd", source_root):
         if root != _CORE:
             for source in [root] if root.is_file() else sorted(root.rglob("*.py")):
                 digest.update(source.read_bytes())
