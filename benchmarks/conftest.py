@@ -10,6 +10,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="Larger budgets and every size.")
+    parser.addoption("--objective", default="classical/f9", help="What test_yours.py times.")
 
 
 def pytest_configure(config):
@@ -28,14 +29,17 @@ def full(request):
 
 @pytest.fixture
 def race(benchmark):
-    """Time `call`, which does `units` of work, as one `side` on one `member` of a `case`.
+    """Time `call` as one `side` on one `member` of a `case`.
 
+    It does `units` of work, which it may return if they are not known beforehand.
     `target` is the least ratio, of this side's time to baitball's, that we aim for.
     """
 
-    def run(case, side, call, *, member="", units=1, target=None, rounds=3, warm_up=True):
+    def run(case, side, call, *, member="", units=None, target=None, rounds=3, warm_up=True):
         benchmark.group = case
+        result = benchmark.pedantic(call, rounds=rounds, warmup_rounds=int(warm_up))
+        units = units or (result if isinstance(result, int) else 1)
         benchmark.extra_info.update(side=side, member=str(member), units=units, target=target)
-        return benchmark.pedantic(call, rounds=rounds, warmup_rounds=int(warm_up))
+        return result
 
     return run

@@ -1,14 +1,13 @@
 """Time per point of the CEC functions."""
 
-import minionpy
 import numpy as np
 import pytest
 
 import baitball as bb
+import peers
 
-SUITES = {"cec2017": minionpy.CEC2017Functions, "cec2022": minionpy.CEC2022Functions}
 SIZES = [("cec2017", 10), ("cec2017", 30), ("cec2022", 20)]
-FURTHER_SIZES = [("cec2017", 100), ("cec2022", 2)]
+FURTHER_SIZES = [("cec2017", 100), ("cec2014", 30), ("cec2020-nov", 5), ("cec2022", 2)]
 PROBLEMS = [
     pytest.param(p, id=f"{p.name}-{dim}", marks=[pytest.mark.full] * ((suite, dim) not in SIZES))
     for suite, dim in SIZES + FURTHER_SIZES
@@ -16,20 +15,15 @@ PROBLEMS = [
 ]
 
 
-def peer_of(problem):
-    suite, number = problem.name.split("/f")
-    return suite, SUITES[suite](int(number), problem.dim)
-
-
 @pytest.mark.parametrize("side", ["baitball", "minionpy"])
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_batch(race, problem, side):
     """Our batches of 30 against minionpy at its best, on a list of 600."""
-    suite, peer = peer_of(problem)
+    suite, peer = problem.name.partition("/")[0], peers.in_minionpy(problem)
     points = np.random.default_rng(1).uniform(*problem.bounds.T, (600, problem.dim))
     batches, as_list = np.split(points, 20), points.tolist()
     call = {"baitball": lambda: list(map(problem, batches)), "minionpy": lambda: peer(as_list)}
-    case = f"{suite} D={problem.dim}, batch of 30, per point"
+    case = f"{suite} D={problem.dim}, batch of 30"
     target = 6 if suite == "cec2017" else None
     race(case, side, call[side], member=problem.name, units=600, target=target, rounds=7)
 
@@ -37,7 +31,7 @@ def test_batch(race, problem, side):
 @pytest.mark.parametrize("side", ["baitball", "minionpy"])
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_one_point(race, problem, side):
-    suite, peer = peer_of(problem)
+    suite, peer = problem.name.partition("/")[0], peers.in_minionpy(problem)
     points = np.random.default_rng(1).uniform(*problem.bounds.T, (100, problem.dim))
     function, arguments = (
         (problem, list(points)) if side == "baitball" else (peer, points[:, None].tolist())

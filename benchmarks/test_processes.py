@@ -1,23 +1,12 @@
-"""Start-up, memory and the use of a second core."""
+"""Start-up and memory."""
 
-import os
-import subprocess
-import sys
-import tempfile
 
 import pytest
 
-import baitball as bb
+from launching import launch, peak_kilobytes
 
-FIRST_RESULT = "import baitball as bb; bb.minimize(bb.objective('cec2017/f5'), budget=1000)"
-FIRST_OWN_RESULT = "import baitball as bb; bb.minimize(lambda x: x @ x, [(-5, 5)] * 5, budget=5000)"
-
-
-def launch(*arguments, cold=False):
-    with tempfile.TemporaryDirectory() as folder:
-        env = os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {})
-        command = [sys.executable, *arguments]
-        return subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True).stdout
+FIRST_RESULT = "import baitball as bb; bb.minimize(bb.objective('cec2017/f5'))"
+FIRST_OWN_RESULT = "import baitball as bb; bb.minimize(lambda x: x @ x, [(-5, 5)] * 5)"
 
 
 @pytest.mark.parametrize(
@@ -33,27 +22,20 @@ def launch(*arguments, cold=False):
 )
 def test_start(race, benchmark, case, arguments, cold, most_seconds):
     rounds = 1 if cold else 3
-    race(case, "baitball", lambda: launch(*arguments, cold=cold), rounds=rounds, warm_up=not cold)
+    race(
+        case,
+        "baitball",
+        lambda: launch(*arguments, cold=cold),
+        units=1,
+        rounds=rounds,
+        warm_up=not cold,
+    )
     assert benchmark.stats["min"] < most_seconds
 
 
-@pytest.mark.parametrize(("side", "jobs"), [("baitball", 2), ("one core", 1)])
-def test_two_cores(race, side, jobs):
-    problems = bb.suite("cec2017", dim=30)
-
-    def study():
-        bb.compare(["tso", "poa"], problems, runs=2, seed=1, jobs=jobs)
-
-    race("`compare` on two cores", side, study, target=1.8, rounds=2)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_memory_does_not_grow_with_the_budget():
-    def peak_kilobytes(budget):
-        program = FIRST_RESULT.replace("1000", budget) + "; print(open('/proc/self/status').read())"
-        return int(launch("-c", program).split(b"VmHWM:")[1].split()[0])
-
-    peak_kilobytes("1e5")  # May compile.
-    small, large = peak_kilobytes("1e5"), peak_kilobytes("1e8")
+    run = "bb.minimize('cec2017/f5', budget={}, optimizer='tso')".format
+    peak_kilobytes(run("1e5"))  # May compile.
+    small, large = peak_kilobytes(run("1e5")), peak_kilobytes(run("1e8"))
     print(f"peak memory: {small} kB at 1e5 evaluations, {large} kB at 1e8")
     assert large < small * 1.01
