@@ -17,17 +17,19 @@ from baitball_optimizers.jso import jso
 from baitball_optimizers.lsrtde import lsrtde
 
 _MOST_VARIABLES_FOR_CMA = 1000
-_LARGE_BUDGET = 3000  # Per variable, as is the next.
+_SMALL_BUDGET = 400  # Per variable, as are the next two.
+_LARGE_BUDGET = 3000
 _SCOUT_BUDGET = 50
 _MOST_SCOUTS = 500
-_SCOUT_SHARE = 0.1
-_CMA_SHARE = 0.42
-_DE_SHARE = 0.45
+_SCOUT_SHARE = 0.08
+_CMA_SHARE = 0.5
+_DE_SHARE = 0.4
 _MOST_DE_POPULATION = 5000
 _HASTE = 3.0
 _STEP = 0.15
 _POLISH_STEP = 0.003
 _STAGES = 4
+_LAST_NARROWING = 0.3
 
 
 def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
@@ -60,13 +62,15 @@ def _converge(search: bb.Search, population: int | None) -> None:
     """One run of CMA-ES, sized to converge as the budget ends."""
     dim, left = search.dim, search.budget - search.used
     last = bb.fit_population(usual_size(dim), search.budget)
-    first = population or max(last, min(int(left**1.15 / (20 * dim)), 40 * dim))
+    first = population or max(last, min(int(0.23 * left / dim), 50 * dim))
     from_start = len(search.starts) > 0 and search.used == 0
     sample = search.sample(first)
     better_half = sample[np.argsort(search.evaluate(sample), kind="stable")[: first // 2]]
     mean = search.best if from_start else better_half.mean(axis=0)
-    strategy = Strategy(scaled(search, mean), _STEP, _HASTE)
+    strategy = Strategy(scaled(search, mean), _STEP, _HASTE, mirrored=left < _SMALL_BUDGET * dim)
     for stage in range(_STAGES):
+        if stage == _STAGES - 1:
+            strategy.step *= _LAST_NARROWING
         size = first - max(0, first - last) * stage // (_STAGES - 1)
         strategy.advance(search, size, (search.budget - search.used) / (_STAGES - stage))
 

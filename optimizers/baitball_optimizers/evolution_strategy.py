@@ -19,6 +19,7 @@ _TOLERANCE = 1e-12
 _WORST_CONDITION = 1e14
 _WIDEST_DEVIATION = 1 / 3
 _MOST_HASTY_RATE = 0.5
+_MOST_SLACK = 2.5
 
 
 class State(NamedTuple):
@@ -40,6 +41,7 @@ class Rates(NamedTuple):
     rank_mu: float  # c_mu
     weight_sum: float
     refresh: int  # Generations between factorisations.
+    mirrored_pairs: int
 
 
 def usual_size(dim: int) -> int:
@@ -64,29 +66,34 @@ def first_mean(search: bb.Search) -> bb.Floats:
 
 
 class Strategy:
-    """A normal distribution that learns from its samples, `haste` times as fast as is usual."""
+    """A normal distribution that learns from its samples, `haste` times as fast as is usual.
 
-    def __init__(self, mean: bb.Floats, step: float, haste: float = 1.0) -> None:
+    If `mirrored`, each step is tried in both directions, which converges sooner and explores less.
+    """
+
+    def __init__(
+        self, mean: bb.Floats, step: float, haste: float = 1.0, mirrored: bool = False
+    ) -> None:
         dim = len(mean)
         if dim > MOST_VARIABLES:
             raise bb.InputError(f"CMA-ES takes at most {MOST_VARIABLES:,} variables, not {dim:,}")
-        self._haste, self._sigma = haste, float(step)
+        self.step, self._haste, self._mirrored = float(step), haste, mirrored
         self._state = State(
             mean.copy(), np.eye(dim), np.eye(dim), np.zeros(dim), np.zeros(dim), _TOLERANCE * step
         )
 
     def advance(self, search: bb.Search, size: int, evaluations: float) -> None:
         """Spend about `evaluations` in generations of `size`, unless it converges or stalls."""
-        if self._sigma and not search.done:
+        if self.step and not search.done:
             dim = search.dim
             most = 100 + 150 * (dim + 3) ** 2 / math.sqrt(size)
             generations = math.ceil(min(evaluations / size, most))
-            weights, rates = _constants(dim, size, self._haste)
-            self._sigma = _advance(search, self._state, self._sigma, weights, rates, generations)
+            weights, rates = _constants(dim, size, self._haste, self._mirrored)
+            self.step = _advance(search, self._state, self.step, weights, rates, generations)
 
 
 @functools.lru_cache(maxsize=256)
-def _constants(n: int, size: int, haste: float) -> tuple[bb.Floats, Rates]:
+def _constants(n: int, size: int, haste: float, mirrored: bool) -> tuple[bb.Floats, Rates]:
     mu = size // 2
     raw = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))
     me, me_minus = (float(w.sum() ** 2 / (w * w).sum()) for w in (raw[:mu], raw[mu:]))
@@ -95,12 +102,14 @@ def _constants(n: int, size: int, haste: float) -> tuple[bb.Floats, Rates]:
     cc = (4 + me / n) / (n + 4 + 2 * me / n)
     c1 = 2 / ((n + 1.3) ** 2 + me)
     cm = 2 * (me - 1.75 + 1 / me) / ((n + 2) ** 2 + me)
-    haste = max(1, min(haste, _MOST_HASTY_RATE / (c1 + cm)))
-    c1, cm = haste * c1, min(1 - haste * c1, haste * cm)
-    negative = min(1 + c1 / cm, 1 + 2 * me_minus / (me + 2), (1 - c1 - cm) / (n * cm))
+    factor = max(1, min(haste, _MOST_HASTY_RATE / (c1 + cm)))
+    c1, cm = factor * c1, min(1 - factor * c1, factor * cm)
+    # The last limit keeps C positive even if all bad steps are parallel, which haste chances.
+    slack = min(max(1, n / 4), _MOST_SLACK) if haste > 1 and not mirrored else 1
+    negative = min(1 + c1 / cm, 1 + 2 * me_minus / (me + 2), slack * (1 - c1 - cm) / (n * cm))
     weights = np.concatenate([raw[:mu] / raw[:mu].sum(), -negative * raw[mu:] / raw[mu:].sum()])
     refresh = max(1, int(0.5 / (n * (c1 + cm))))
-    return weights, Rates(mu, me, cs, ds, cc, c1, cm, 1 - negative, refresh)
+    return weights, Rates(mu, me, cs, ds, cc, c1, cm, 1 - negative, refresh, size // 2 * mirrored)
 
 
 @bb.compiled(cache=True)
@@ -123,6 +132,9 @@ def _advance(
 
     for generation in range(1, generations + 1):
         z = search.normal((size, n))
+        for k in range(rates.mirrored_pairs):
+            for j in spans(n):
+                z[size - 1 - k, j] = -z[k, j]
         _sample(search, x, y, outside, z, factor, mean, sigma)
         scores = search.evaluate(x)
         if search.done:
