@@ -26,10 +26,16 @@ def brief(**settings):
     "settings", [{}, {"bidirectional": False}, {"layout": "end-to-end"}], ids=str
 )
 def test_each_variant_learns_from_sensors_of_different_rates(settings):
-    network = brief(samples=[24, 12, 6], **settings)
+    network = brief(samples=[24, 12, 6], steps=150, **settings)
     rig = small_rig(576)
     rows = np.hstack(list(rig.signals.values()))
     assert cross_val_score(network, rows, rig.states["pump"], cv=2).mean() > 0.7
+
+
+def test_a_short_training_predicts_what_it_has_learnt():
+    labels = np.repeat([0, 1], 4)
+    values = 9.0 * labels[:, None] + np.random.default_rng(1).random((8, 1))
+    assert CNNBiLSTMClassifier(0.09, 0.07, steps=60).fit(values, labels).score(values, labels) == 1
 
 
 def test_the_layers_have_the_papers_sizes():

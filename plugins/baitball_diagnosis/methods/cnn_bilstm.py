@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import joblib
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 from sklearn.base import clone
 
 import baitball as bb
@@ -12,6 +13,7 @@ from baitball_diagnosis.data.splits import thinned
 from baitball_diagnosis.methods.common import Fitted, Training
 from baitball_diagnosis.network import objective
 from baitball_diagnosis.network.classifier import CNNBiLSTMClassifier
+from baitball_diagnosis.network.fusion import on_grid
 from baitball_diagnosis.network.importance import sensor_importances
 from baitball_diagnosis.network.inspection import class_scatter, t_sne
 from baitball_diagnosis.report import figures
@@ -26,10 +28,15 @@ _MOST_RANKED, _MOST_MAPPED = 3000, 400  # Cycles.
 @dataclass
 class SensorNetwork:
     sensors: list[str]
+    length: int
     network: CNNBiLSTMClassifier
 
+    def channels(self, signals: Signals) -> bb.Floats:
+        grids = [grid for name in self.sensors for grid in on_grid(signals[name], self.length)]
+        return np.stack(grids, axis=1)
+
     def predict(self, signals: Signals) -> bb.Integers:
-        return np.asarray(self.network.predict(signals))
+        return np.asarray(self.network.predict(self.channels(signals)))
 
 
 def fit(training: Training, bidirectional: bool = True) -> Fitted:
@@ -39,35 +46,44 @@ def fit(training: Training, bidirectional: bool = True) -> Fitted:
     untuned = {name: getattr(template, name) for name in objective.SPACE}
     brief = clone(template).set_params(steps=objective.STEPS)
 
+    length = min(template.length, max(values.shape[1] for values in training.signals.values()))
+    grids = {name: on_grid(values, length) for name, values in training.signals.items()}
+    training.signals.clear()  # The workers need the memory that the raw cycles take.
+
+    def channels_of(sensors: list[str]) -> list[bb.Floats]:
+        return [grid for name in sensors for grid in grids[name]]
+
     def candidates_on(sensors: list[str], stop_early: bool) -> objective.Candidates:
-        arrays = [training.signals[name] for name in sensors]
+        arrays = channels_of(sensors)
         return objective.Candidates(brief, arrays, training.codes, training.groups, stop_early)
 
-    sets = [list(training.signals)] if training.sensors_chosen else _top_sets(importances)
+    sets = [list(grids)] if training.sensors_chosen else _top_sets(importances)
     if len(sets) > 1:
         sets.sort(key=lambda sensors: candidates_on(sensors, stop_early=False)(untuned))
-    signals, candidates = only(training.signals, sets[0]), candidates_on(sets[0], stop_early=True)
+    sensors = sets[0]
+    candidates = candidates_on(sensors, stop_early=True)
     problem = objective.search_problem(candidates)
     point, details = training.search(problem, untuned, objective.BUDGET, jobs)
     network = clone(template).set_params(**point, **_FINAL, n_jobs=jobs)
-    network.fit(signals, training.codes).set_params(n_jobs=None)
+    network.fit(np.stack(channels_of(sensors), axis=1), training.codes).set_params(n_jobs=None)
+    if jobs > 1:
+        get_reusable_executor(reuse=True).shutdown()  # Each idle worker would hold on to torch.
+    classifier = SensorNetwork(sensors, length, network)
 
     def draw(test: Signals, codes: bb.Integers) -> figures.Figures:
         shown = thinned(codes, _MOST_MAPPED)
-        outputs, codes = network.layer_outputs(take(test, shown)), codes[shown]
+        outputs, codes = network.layer_outputs(classifier.channels(test)[shown]), codes[shown]
         scatter = {layer: class_scatter(rows, codes) for layer, rows in outputs.items()}
         maps = {layer: t_sne(rows) for layer, rows in outputs.items()}
         label = "rise in out-of-bag error"
         return (
-            figures.bars("Sensor importance, and the sensors used", importances, label, signals)
+            figures.bars("Sensor importance, and the sensors used", importances, label, sensors)
             | figures.training_curves(candidates.curves(point))
             | figures.scatter_by_layer(scatter)
             | figures.maps(maps, codes, training.classes)
         )
 
-    return Fitted(
-        SensorNetwork(list(signals), network), details | {"importance": importances}, draw
-    )
+    return Fitted(classifier, details | {"importance": importances}, draw)
 
 
 def fit_one_way(training: Training) -> Fitted:

@@ -79,14 +79,17 @@ def split_sensors(rows: bb.Floats, samples: Sequence[int] | None) -> list[bb.Flo
     return [rows[:, start:end] for start, end in itertools.pairwise(ends)]
 
 
+def on_grid(values: bb.Floats, length: int) -> list[bb.Floats]:
+    """A sensor's one or two channels, each (cycles, length)."""
+    means = window_means(values, length)
+    channels = [means[:, np.arange(length) * means.shape[1] // length]]
+    if values.shape[1] >= _FEWEST_FOR_RIPPLE * length:
+        steps = np.split(values, window_edges(values.shape[1], length)[1:-1], axis=1)
+        channels.append(np.column_stack([step.std(axis=1) for step in steps]))
+    return channels
+
+
 def _rows(sensors: Sequence[bb.Floats], layout: str, length: int) -> bb.Floats:
     if layout == "end-to-end":
         return np.hstack(sensors)
-    channels = []
-    for values in sensors:
-        means = window_means(values, length)
-        channels.append(means[:, np.arange(length) * means.shape[1] // length])
-        if values.shape[1] >= _FEWEST_FOR_RIPPLE * length:
-            steps = np.split(values, window_edges(values.shape[1], length)[1:-1], axis=1)
-            channels.append(np.column_stack([step.std(axis=1) for step in steps]))
-    return np.hstack(channels)
+    return np.hstack([channel for values in sensors for channel in on_grid(values, length)])

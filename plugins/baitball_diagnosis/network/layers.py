@@ -27,6 +27,7 @@ Weights = dict[str, Any]
 _POOL = 4
 _GAIN_PACE = 10.0  # How much faster than the weights the input gains learn.
 _WARM_UP = 0.2  # Of the steps.
+_SETTLING_BATCHES = 16
 _BATCH_VALUES = 2**17  # Bounds the memory of a prediction.
 
 
@@ -117,6 +118,13 @@ class Trainer:
             self.step = until
             return torch.stack(losses).mean().item() if losses else 0.0
 
+    def settled(self) -> Network:
+        """The network, ready to predict. Its running averages would lag after a short training."""
+        with _repeatable():
+            batches = (self._inputs[batch] for batch in self._batches[:_SETTLING_BATCHES])
+            torch.optim.swa_utils.update_bn(batches, self.network)
+        return self.network
+
     def _rate(self, step: int) -> float:
         done = (step + 0.5) / self._recipe.steps
         decay = (1 + math.cos(math.pi * max(0, done - _WARM_UP) / (1 - _WARM_UP))) / 2
@@ -126,7 +134,7 @@ class Trainer:
 def train(shape: Shape, recipe: Recipe, inputs: Inputs, codes: bb.Integers, seed: int) -> Weights:
     trainer = Trainer(shape, recipe, inputs, codes, seed)
     trainer.advance(recipe.steps)
-    return {name: value.cpu().numpy() for name, value in trainer.network.state_dict().items()}
+    return {name: value.cpu().numpy() for name, value in trainer.settled().state_dict().items()}
 
 
 def restore(shape: Shape, weights: Weights) -> Network:

@@ -86,7 +86,7 @@ class Candidates:
     def _validate(self, trainer: layers.Trainer) -> tuple[float, float]:
         inputs, codes = self.validation
         with np.errstate(invalid="ignore"):
-            logs = log_softmax(layers.outputs(trainer.network, inputs), axis=1)
+            logs = log_softmax(layers.outputs(trainer.settled(), inputs), axis=1)
         entropy = -logs[np.arange(len(codes)), codes].mean()
         return float(np.mean(logs.argmax(axis=1) != codes)), float(entropy)
 
