@@ -9,7 +9,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="Larger budgets and every size.")
+    parser.addoption("--full", action="store_true", help="Add the largest sizes and studies.")
     parser.addoption("--objective", default="classical/f9", help="What test_yours.py times.")
 
 
@@ -20,11 +20,6 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         items[:] = [item for item in items if not item.get_closest_marker("full")]
-
-
-@pytest.fixture
-def full(request):
-    return request.config.getoption("--full")
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ DE_FAMILY = ("lshade", "jso", "lsrtde")
 
 
 def cells(name, suite, dim, targets, population=None, every=1, full=False):
-    """Each side on `every` so-manieth function. `targets` names the peers."""
+    """Each side on one in `every` functions. `targets` names the peers."""
     case = f"`{name}`, {suite} D={dim}" + (f", N={population}" if population else "")
     return [
         pytest.param(
@@ -58,30 +58,28 @@ def all_cells():
 @pytest.mark.parametrize(
     ("case", "side", "target", "name", "problem", "population"), list(all_cells())
 )
-def test_run(race, full, case, side, target, name, problem, population):
+def test_run(race, case, side, target, name, problem, population):
     budget = (
         3030 if name in peers.MEALPY else max(1000 * min(problem.dim, 30), 10 * (population or 0))
     )
-    call = RUNNERS[side](
-        name, problem, budget * (3 if full else 1), *[population] * bool(population)
-    )
-    quick_peer = side == "baitball"
+    call = RUNNERS[side](name, problem, budget, *[population] * bool(population))
+    ours = side == "baitball"
     race(
         case,
         side,
         call,
         member=problem.name,
         target=target,
-        rounds=3 if quick_peer else 1,
-        warm_up=quick_peer,
+        rounds=3 if ours else 1,
+        warm_up=ours,
     )
 
 
 @pytest.mark.parametrize("side", ["baitball", "minionpy's C++ runner"])
 @pytest.mark.parametrize("name", DE_FAMILY)
-def test_whole_suite(race, full, name, side):
+def test_whole_suite(race, name, side):
     """One run on each function, by each library's own runner. Theirs includes f2, so ours does."""
-    budget = 90_000 if full else 30_000
+    budget = 30_000
     problems = [bb.objective(f"cec2017/f{number}", dim=30) for number in range(1, 31)]
 
     def ours():

@@ -1,6 +1,5 @@
 """Start-up and memory."""
 
-
 import pytest
 
 from launching import launch, peak_kilobytes
