@@ -22,7 +22,7 @@ _LARGE_BUDGET = 3000
 _SCOUT_BUDGET = 50
 _MOST_SCOUTS = 500
 _SCOUT_SHARE = 0.08
-_CMA_SHARE = 0.5
+_CMA_SHARE = 0.46
 _DE_SHARE = 0.4
 _MOST_DE_POPULATION = 5000
 _HASTE = 3.0
@@ -36,9 +36,10 @@ def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
     """CMA-ES and L-SRTDE, combined to suit the budget. Moving the box does not change it.
 
     Below 3000 evaluations per variable it is one run of CMA-ES that learns three times as fast as
-    usual, with a population that is sized to the budget and shrinks as it is spent. A larger
-    budget is shared among short scouting runs, such a run, and L-SRTDE, and the best point is
-    then polished. Whatever is left goes to restarts. Above 1000 variables it is jSO.
+    usual, with a population that is sized to the budget and shrinks as it is spent. Below 400 it
+    tries each step in both directions. A larger budget is shared among short scouting runs, such
+    a run, and L-SRTDE, and the best point is then polished. Whatever is left goes to restarts.
+    Above 1000 variables it is jSO.
 
     `population` fixes the first size in the long runs.
     """

@@ -21,7 +21,8 @@ def test_the_baselines_are_cleared(name):
 def test_a_users_optimizer_that_searches_the_diagonal_is_found_out(here):
     (here / "mine.py").write_text(
         "def line(search):\n"
-        "    search.evaluate(search.lower + search.random((100, 1)) * (search.upper - search.lower))"
+        "    width = search.upper - search.lower\n"
+        "    search.evaluate(search.lower + search.random((100, 1)) * width)"
     )
     printed = cli("audit", "mine.py:line", "--budget", 1000).stdout
     assert "biased toward the origin and the diagonal" in printed

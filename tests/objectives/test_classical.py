@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize, stats
-from support import shared
 
 import baitball as bb
+from support import shared
 
 
 def penalty(x, limit):

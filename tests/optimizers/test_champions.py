@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from support import shared
 
 import baitball as bb
 from baitball_optimizers.ranking import ranking
+from support import shared
 
 
 @given(st.integers(0, 1500), st.integers(1, 2000), st.integers(0, 2**32))

@@ -15,9 +15,9 @@ LABELS = [
     "[1] $x^2$ \\{#}~",
     "../up",
     "<script>alert(1)</script>",
-    "_γ",
+    "_λ",
     "A_B & <C>%",
-]  # noqa: RUF001
+]
 
 
 def needs(program):

@@ -20,7 +20,7 @@ from baitball_diagnosis.signals.features import FEATURES, window_features
 
 _PAPER_SENSOR = "PS1"
 _UNTUNED = {"C": 2.0, "gamma": 4.0}
-_BANDS, _WINDOWS, _MOST_FEATURES = 3, 20, 6
+_BANDS, _WINDOWS, _MOST_FEATURES = 3, 30, 6
 _BATCH = 256
 
 
@@ -54,7 +54,7 @@ def fit(training: Training) -> Fitted:
     pool = _features(signals, boundaries, windows)
     # The paper's C = 2 and gamma = 4 judge too smoothly for features of many columns.
     selector = ForwardSelector(
-        100.0, 0.12, relative=True, block=windows, folds=10, most_features=_MOST_FEATURES
+        100.0, 0.06, relative=True, block=windows, folds=10, most_features=_MOST_FEATURES
     ).fit(Scaler.fit(pool)(pool), codes, groups)
     columns = selector.get_support(indices=True)
     scaler = Scaler.fit(pool[:, columns])
