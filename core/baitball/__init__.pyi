@@ -12,6 +12,7 @@ from .engine.minimize import minimize as minimize
 from .engine.objective import Objective as Objective
 from .engine.options import fit_population as fit_population
 from .engine.result import Result as Result
+from .engine.run import job_count as job_count
 from .engine.search_cv import SearchCV as SearchCV
 from .engine.variables import Choice as Choice
 from .engine.variables import Integer as Integer
@@ -19,6 +20,8 @@ from .engine.variables import Real as Real
 from .errors import InputError as InputError
 from .errors import unknown as unknown
 from .errors import whole_number as whole_number
+from .files import spreadsheet_text as spreadsheet_text
+from .files import write_whole as write_whole
 from .hooks import Lazy as Lazy
 from .hooks import hookimpl as hookimpl
 from .jit import compiled as compiled

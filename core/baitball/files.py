@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import os
+import re
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,16 +12,20 @@ from typing import Any
 
 from baitball.errors import InputError
 
-# A spreadsheet would run text that starts with one of these.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]*$)")
 
 
-def write(path: Path, content: str | bytes) -> None:
+def write_whole(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """Replace a file whole or not at all. `durable` waits for the disk, against a power cut."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            with draft.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             os.replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
@@ -33,10 +38,15 @@ def write_csv(path: Path, header: Iterable[str], rows: Iterable[Sequence[Any]]) 
     writer = csv.writer(text)
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
-    write(path, text.getvalue())
+    write_whole(path, text.getvalue())
+
+
+def spreadsheet_text(text: str) -> str:
+    """The text, behind a quote if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(FORMULA_STARTS) else value
+        return spreadsheet_text(value)
     return "" if isinstance(value, float) and math.isnan(value) else value

@@ -18,7 +18,6 @@ from baitball_diagnosis.diagnosis import components
 from baitball_diagnosis.experiment import NOISE_DECIBELS, Settings, run_experiment
 from baitball_diagnosis.methods import UNTUNED
 from baitball_diagnosis.report.folder import prepare
-from baitball_diagnosis.storage import write_whole
 
 _VERSION = 1
 _SCORES = ["accuracy", "precision", "recall", "f1"]
@@ -98,5 +97,5 @@ def _run(rig: Rig, component: str, settings: Settings, store: Path | None) -> di
         return dict(json.loads(path.read_bytes()))
     metrics = run_experiment(rig, component, settings, store, draw=False).metrics
     if path:
-        write_whole(path, json.dumps({"version": _VERSION, **metrics}).encode())
+        bb.write_whole(path, json.dumps({"version": _VERSION, **metrics}), durable=True)
     return metrics

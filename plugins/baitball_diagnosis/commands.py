@@ -2,13 +2,13 @@
 
 import csv
 import itertools
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import baitball as bb
 import baitball_diagnosis as diagnosis
 from baitball_diagnosis.methods import METHODS
 
@@ -29,8 +29,6 @@ TrainNoise = Annotated[
     float | None, typer.Option(metavar="DB", help="Also train on cycles with this much noise.")
 ]
 Jobs = Annotated[int, typer.Option(help="Workers; -1 for all cores.")]
-
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]*$)")
 
 
 def diagnose(
@@ -82,9 +80,9 @@ def predict(
     """Label new cycles, as CSV on standard output."""
     states = diagnosis.predict(models, data)
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["cycle", *map(_inert, states)])
+    writer.writerow(["cycle", *map(bb.spreadsheet_text, states)])
     for cycle, labels in enumerate(zip(*states.values()), 1):
-        writer.writerow([cycle, *map(_inert, labels)])
+        writer.writerow([cycle, *map(bb.spreadsheet_text, labels)])
 
 
 def ablate(
@@ -129,8 +127,3 @@ def _unused_folder() -> Path:
         for path in itertools.chain([Path("diagnosis")], numbered)
         if not path.exists() or (path / CHECKPOINTS).exists()
     )
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run text such as =SUM(A1) as a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text

@@ -50,7 +50,7 @@ def diagnose(
     train_noise
         Also train on a copy of each cycle with white noise at this ratio, in dB.
     jobs
-        Processes that train networks; -1 for all cores. The result stays the same.
+        Workers for folds and networks; -1 for all cores. The result stays the same.
     out
         A folder for the models, metrics and report. A killed run resumes its searches from it.
     callback

@@ -55,8 +55,7 @@ class Settings:
             self.budget = bb.whole_number("budget", self.budget)
         if self.train_noise is not None and not math.fabs(self.train_noise) <= 200:
             raise bb.InputError(f"train_noise must be -200 to 200 dB, not {self.train_noise}")
-        if not bb.whole_number("jobs", self.jobs, -1024, 1024):
-            raise bb.InputError("jobs must be a number of workers, or -1 for all cores, not 0")
+        self.jobs = bb.job_count(self.jobs)
         METHODS[self.method].fit.load()  # A missing extra shows before any data is read.
 
 

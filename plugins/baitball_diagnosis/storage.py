@@ -1,4 +1,4 @@
-"""Model files, and writing files whole or not at all.
+"""Model files.
 
 Format 1 is one safetensors file. Its metadata holds a JSON tree in which {"array": name} stands
 for a tensor, {"dict": pairs} for a mapping, and {"class": name, "state": pairs} for an instance
@@ -8,7 +8,6 @@ Loading runs no code from the file.
 """
 
 import json
-import os
 import pkgutil
 from pathlib import Path
 from typing import Any
@@ -35,26 +34,10 @@ _MODULES = {
 }
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with open(draft, "wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise bb.InputError(f"cannot write {path}: {error.strerror}") from None
-
-
 def save(path: Path, model: Any) -> None:
     arrays: dict[str, Any] = {}
     description = json.dumps({"version": _VERSION, "model": _encode(model, arrays)})
-    write_whole(path, safetensors.numpy.save(arrays, {_KEY: description}))
+    bb.write_whole(path, safetensors.numpy.save(arrays, {_KEY: description}), durable=True)
 
 
 def load(path: Path) -> Any:

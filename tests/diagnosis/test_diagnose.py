@@ -12,7 +12,6 @@ from rigs import METHODS, small_rig, write_rig
 import baitball as bb
 from baitball_diagnosis import Rig, ablate, diagnose, load_models, predict, storage
 from baitball_diagnosis.ablation import tables
-from baitball_diagnosis.commands import _inert
 from baitball_diagnosis.data.rig import take
 from baitball_diagnosis.methods import cnn_bilstm
 from baitball_diagnosis.network import objective
@@ -131,7 +130,8 @@ def test_users_names_stay_text(tmp_path):
     assert "&lt;i&gt;" in page
     assert "<i>" not in page
     assert set(predict(tmp_path / "out", rig)[name]) == set(states)
-    assert [_inert(x) for x in ("=1+1", "-5", "-1+cmd", "@a")] == ["'=1+1", "-5", "'-1+cmd", "'@a"]
+    printed = cli("predict", tmp_path / "out", "--data", write_rig(RIG, tmp_path / "new")).stdout
+    assert {row[1] for row in csv.reader(printed.splitlines())} == {name, "'=1+1", *states[1:]}
 
 
 def test_new_cycles_must_suit_the_model(tmp_path):

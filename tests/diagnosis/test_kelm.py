@@ -54,7 +54,7 @@ def test_the_loss_matches_cross_validated_kernel_ridge(C, gamma):
     )
     point = {"C": C, "gamma": gamma}
     assert bb.objective("diagnosis/kelm", X=X, y=Y, groups=GROUPS)(point) == pytest.approx(expected)
-    assert FoldFeatures([X] * 5, Y, folds)(point) == pytest.approx(expected)
+    assert FoldFeatures([X] * 5, Y, folds, jobs=2)(point) == pytest.approx(expected)
 
 
 def test_every_optimizer_beats_the_untuned_kelm(optimizer):

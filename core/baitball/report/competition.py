@@ -27,7 +27,7 @@ def write_result_files(analysis: Analysis, folder: Path) -> None:
             text = io.StringIO()
             np.savetxt(text, rows, "%.8e")
             name = f"{file_name(label)}_{file_name(number)}_{problem.dim}.txt"
-            files.write(folder / file_name(suite or "objectives") / name, text.getvalue())
+            files.write_whole(folder / file_name(suite or "objectives") / name, text.getvalue())
 
 
 def file_name(text: str) -> str:

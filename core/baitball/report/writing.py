@@ -36,8 +36,8 @@ def write_report(store: Store, folder: Path, control: str | None) -> Path:
         warnings.filterwarnings("ignore", "Glyph")  # The browser has more fonts than we do.
         parts = [_write_part(analysis, folder, suffix) for suffix, analysis in analyses.items()]
     all_tables = (each for part in parts for each in (part["ranking"], *part["tables"]))
-    files.write(folder / "latex" / "tables.tex", latex.tables(all_tables))
-    files.write(folder / "latex" / "main.tex", latex.DOCUMENT)
+    files.write_whole(folder / "latex" / "tables.tex", latex.tables(all_tables))
+    files.write_whole(folder / "latex" / "main.tex", latex.DOCUMENT)
     page = _TEMPLATES.get_template("page.html").render(
         parts=parts,
         split=lambda wide: tables.split(wide, _PAGE_COLUMNS),
@@ -46,7 +46,7 @@ def write_report(store: Store, folder: Path, control: str | None) -> Path:
         packages=store.settings("packages").values(),
         failures=_failures(store),
     )
-    files.write(folder / "report.html", page)
+    files.write_whole(folder / "report.html", page)
     return folder / "report.html"
 
 
@@ -96,7 +96,7 @@ def _save(figure: Figure, path: Path) -> str:
     pdf, svg = io.BytesIO(), io.BytesIO()
     figure.savefig(pdf, format="pdf")
     figure.savefig(svg, format="svg")
-    files.write(path, pdf.getvalue())
+    files.write_whole(path, pdf.getvalue())
     return base64.b64encode(svg.getvalue()).decode()
 
 

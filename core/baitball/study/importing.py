@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from baitball.errors import InputError, unknown, whole_number
-from baitball.files import FORMULA_STARTS
+from baitball.files import spreadsheet_text
 from baitball.study.plan import checked_label
 from baitball.study.records import Record
 from baitball.study.store import Store, StoredOptimizer, StoredProblem
@@ -138,7 +138,7 @@ def _record(
 
 def _text(cell: str) -> str:
     """Undo the quote with which our own files keep text from running as a formula."""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
+    return cell[1:] if spreadsheet_text(cell[1:]) == cell else cell
 
 
 def _number(column: str, cell: str, decimal_comma: bool) -> float | None:

@@ -1,6 +1,9 @@
 """The kernel exp(-|a - b|^2 / gamma^2), and solving with it."""
 
+import ctypes
+
 import numpy as np
+from numba.extending import get_cython_function_address
 from scipy.linalg import lapack
 
 import baitball as bb
@@ -8,6 +11,12 @@ from baitball import simd
 
 # Below e^-40 an entry is lost in rounding, and would slow the factorisation with subnormals.
 _NEGLIGIBLE = -40.0
+
+# SciPy's own wrapper holds the GIL, which would keep folds from sharing the cores.
+_INTEGER, _MATRIX = ctypes.POINTER(ctypes.c_int), np.ctypeslib.ndpointer(np.float64, 2, flags="C")
+_dpotrf = ctypes.CFUNCTYPE(None, ctypes.c_char_p, _INTEGER, _MATRIX, _INTEGER, _INTEGER)(
+    get_cython_function_address("scipy.linalg.cython_lapack", "dpotrf")
+)
 
 
 def squared_distances(a: bb.Floats, b: bb.Floats) -> bb.Floats:
@@ -24,12 +33,13 @@ def one_hot(codes: bb.Integers) -> bb.Floats:
 
 
 def factorise(distances: bb.Floats, C: float, gamma: float, out: bb.Floats) -> bb.Floats:
-    """The lower Cholesky factor of I/C + K, in the memory of `out`, which may be `distances`."""
+    """The lower Cholesky factor of I/C + K, in the C-ordered `out`, which may be `distances`."""
     _fill_triangle(distances, -1 / gamma**2, 1 / C, out)
-    factor, failed = lapack.dpotrf(out.T, lower=True, clean=False, overwrite_a=True)
+    size, failed = ctypes.c_int(len(out)), ctypes.c_int()
+    _dpotrf(b"L", size, out, size, failed)
     if failed:
         raise np.linalg.LinAlgError(f"the kernel matrix is singular at C={C:g}: lower C")
-    return np.asarray(factor)
+    return out.T
 
 
 def solve(factor: bb.Floats, targets: bb.Floats) -> bb.Floats:

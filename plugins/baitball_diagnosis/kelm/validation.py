@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.linalg import lapack
@@ -67,9 +68,10 @@ class FoldFeatures(Validation):
     """For features learnt from labels: `features[k]` has all rows, learnt without fold k."""
 
     def __init__(
-        self, features: Sequence[bb.Floats], codes: bb.Integers, folds: bb.Integers
+        self, features: Sequence[bb.Floats], codes: bb.Integers, folds: bb.Integers, jobs: int = 1
     ) -> None:
         super().__init__(codes, folds)
+        self.jobs = jobs
         self.parts = []
         with one_blas_thread():
             for fold, rows in zip(self.folds, features):
@@ -79,9 +81,11 @@ class FoldFeatures(Validation):
                 self.parts.append((inner, outer, np.delete(self.targets, fold, axis=0)))
 
     def held_out(self, C: float, gamma: float) -> tuple[bb.Floats, bb.Integers]:
-        results = []
-        for inner, outer, targets in self.parts:
+        def fit_and_predict(part: tuple[bb.Floats, ...]) -> tuple[bb.Floats, bb.Integers]:
+            inner, outer, targets = part
             factor = algebra.factorise(inner, C, gamma, np.empty(inner.shape))
-            results.append(algebra.outputs(outer, gamma, algebra.solve(factor, targets)))
-        outputs, predicted = zip(*results)
+            return algebra.outputs(outer, gamma, algebra.solve(factor, targets))
+
+        with ThreadPoolExecutor(self.jobs) as threads:
+            outputs, predicted = zip(*threads.map(fit_and_predict, self.parts))
         return np.vstack(outputs), np.concatenate(predicted)

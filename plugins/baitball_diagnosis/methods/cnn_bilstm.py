@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import joblib
 import numpy as np
 from joblib.externals.loky import get_reusable_executor
 from sklearn.base import clone
@@ -41,7 +40,7 @@ class SensorNetwork:
 
 def fit(training: Training, bidirectional: bool = True) -> Fitted:
     importances = _importances(training)
-    jobs = min(joblib.effective_n_jobs(training.jobs), _FINAL["members"])
+    jobs = min(training.jobs, _FINAL["members"])
     template = CNNBiLSTMClassifier(bidirectional=bidirectional, random_state=training.seed % 2**32)
     untuned = {name: getattr(template, name) for name in objective.SPACE}
     brief = clone(template).set_params(steps=objective.STEPS)

@@ -85,7 +85,7 @@ def fit(training: Training) -> Fitted:
 
     def validation(names: list[str]) -> FoldFeatures:
         features = [_joined([fold[name] for name in names]) for fold in coordinates]
-        return FoldFeatures(features, codes, folds)
+        return FoldFeatures(features, codes, folds, training.jobs)
 
     names, _ = select_forward(list(_VIEWS), lambda n: validation(n).scores(**_UNTUNED), most=3)
     chosen = {name: learn(name, slice(None)) for name in names}

@@ -16,7 +16,6 @@ import baitball as bb
 from baitball_diagnosis.experiment import Diagnosis
 from baitball_diagnosis.model import MODEL_FILE
 from baitball_diagnosis.report import figures
-from baitball_diagnosis.storage import write_whole
 
 _VERSION = 1
 _METRICS = "metrics.json"
@@ -45,11 +44,11 @@ def write_component(out: Path, diagnosis: Diagnosis) -> None:
     images = {title: _png(figure) for title, figure in diagnosis.figures.items()}
     content = {"version": _VERSION, **diagnosis.metrics, "figures": list(images)}
     diagnosis.model.save(folder / MODEL_FILE)
-    write_whole(folder / _METRICS, json.dumps(content, indent=1, ensure_ascii=False).encode())
+    bb.write_whole(folder / _METRICS, json.dumps(content, indent=1, ensure_ascii=False))
     for stale in folder.glob("figure-*.png"):
         stale.unlink()
     for number, image in enumerate(images.values(), 1):
-        write_whole(folder / f"figure-{number}.png", image)
+        bb.write_whole(folder / f"figure-{number}.png", image)
     _write_page(out)
 
 
@@ -66,7 +65,7 @@ def _write_page(out: Path) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     pages.filters["percent"] = lambda share: f"{100 * share:.2f}"
     page = pages.get_template("page.html").render(sections=list(filter(None, sections)))
-    write_whole(out / "report.html", page.encode())
+    bb.write_whole(out / "report.html", page)
 
 
 def _section(folder: Path) -> dict[str, Any] | None:
