@@ -160,9 +160,7 @@ def test_named_space(race, side):
 def test_search_cv(race, side):
     """Both search at random, so that they fit equally costly models."""
     search = {
-        "baitball": bb.SearchCV(SVC(), SPACE, optimizer="random", budget=100, seed=1),
-        "RandomizedSearchCV": RandomizedSearchCV(SVC(), DISTRIBUTIONS, n_iter=100, random_state=1),
+        "baitball": bb.SearchCV(SVC(), SPACE, optimizer="random", budget=40, seed=1),
+        "RandomizedSearchCV": RandomizedSearchCV(SVC(), DISTRIBUTIONS, n_iter=40, random_state=1),
     }[side]
-    race(
-        "`SearchCV`, SVC on iris", side, lambda: search.fit(*load_iris(return_X_y=True)), units=100
-    )
+    race("`SearchCV`, SVC on iris", side, lambda: search.fit(*load_iris(return_X_y=True)), units=40)

@@ -42,7 +42,7 @@ def all_cells():
     for dim in (10, 30, 100):
         targets = dict.fromkeys(["minionpy", "pygmo"], 2 if dim == 30 else None)
         size, every = 4 + int(3 * math.log(dim)), 1 if dim == 30 else 5
-        yield from cells("cmaes", "cec2014", dim, targets, size, every, full=dim == 100)
+        yield from cells("cmaes", "cec2014", dim, targets, size, every, full=dim > 10)
     for name in ("itso", "woa"):
         yield from cells(name, "cec2017", 30, {"mealpy": None}, every=5)
     yield from cells("gwo", "cec2014", 30, {"pygmo": None}, 30, every=5)

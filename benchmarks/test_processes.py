@@ -16,7 +16,13 @@ FIRST_OWN_RESULT = "import baitball as bb; bb.minimize(lambda x: x @ x, [(-5, 5)
         ("first result, warm cache", ("-c", FIRST_RESULT), False, 1.5),
         ("first result on a CEC function, cold cache", ("-c", FIRST_RESULT), True, 10),
         ("first result on a Python function, cold cache", ("-c", FIRST_OWN_RESULT), True, 10),
-        ("bare `baitball compare`, cold cache", ("-m", "baitball", "compare"), True, 60),
+        pytest.param(
+            "bare `baitball compare`, cold cache",
+            ("-m", "baitball", "compare"),
+            True,
+            60,
+            marks=pytest.mark.full,
+        ),
     ],
 )
 def test_start(race, benchmark, case, arguments, cold, most_seconds):
@@ -32,6 +38,7 @@ def test_start(race, benchmark, case, arguments, cold, most_seconds):
     assert benchmark.stats["min"] < most_seconds
 
 
+@pytest.mark.full
 def test_memory_does_not_grow_with_the_budget():
     run = "bb.minimize('cec2017/f5', budget={}, optimizer='tso')".format
     peak_kilobytes(run("1e5"))  # May compile.

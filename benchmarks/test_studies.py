@@ -10,6 +10,7 @@ from launching import peak_kilobytes
 SWARMS = ["tso", "itso", "poa", "soa"]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("side", ["baitball", "a bare loop of `minimize`"])
 def test_storing_and_scheduling(race, side, tmp_path):
     problems, folders = bb.suite("cec2017", dim=30), itertools.count()
@@ -26,6 +27,7 @@ def test_storing_and_scheduling(race, side, tmp_path):
     race("stored study, per run of 100,000", side, call, units=29 * 10, target=1 / 1.05)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("side", "jobs"), [("baitball", 2), ("one core", 1)])
 def test_two_cores(race, side, jobs):
     problems = bb.suite("cec2017", dim=30)

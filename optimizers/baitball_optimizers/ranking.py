@@ -3,7 +3,7 @@
 import numpy as np
 
 import baitball as bb
-from baitball.simd import positions, spans_between, where
+from baitball.simd import WIDTH, positions, spans_between, where
 
 _RUN = 128
 
@@ -19,11 +19,22 @@ def ranking(scores: bb.Floats) -> bb.Integers:
     order, spare, places = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
     for start in range(0, count, _RUN):
         stop = min(start + _RUN, count)
+        first = start
         for i in spans_between(start, stop):
-            own, index, place = scores[i], positions(i), float(start)
-            for k in range(start, stop):
-                place += where((scores[k] < own) | ((scores[k] == own) & (k < index)), 1.0, 0.0)
-            places[i] = place
+            own, index, place, after = (
+                scores[i],
+                positions(i),
+                float(start),
+                min(first + WIDTH, stop),
+            )
+            # Only within the span can a tie go either way. Joining masks is slow without AVX-512.
+            for k in range(start, first):
+                place += where(scores[k] <= own, 1.0, 0.0)
+            for k in range(first, after):
+                place += where(scores[k] == own, where(k < index, 1.0, 0.0), 0.0)
+            for k in range(first, stop):
+                place += where(scores[k] < own, 1.0, 0.0)
+            places[i], first = place, after
     for k in range(count):
         order[int(places[k])] = k
     width = _RUN

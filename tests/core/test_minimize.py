@@ -228,3 +228,9 @@ def test_an_abandoned_ask_tell_ends_its_thread():
     gc.collect()
     thread.join(30)
     assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("keywords", [{}, {"target": -1}, {"vectorized": True}], ids=str)
+def test_an_exhausted_iterator_in_the_objective_is_an_error(keywords):
+    with pytest.raises((StopIteration, RuntimeError)):
+        bb.minimize(lambda x: next(iter(())), [(0, 1)], budget=20, **keywords)

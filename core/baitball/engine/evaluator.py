@@ -3,6 +3,7 @@
 import contextlib
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 # A position in the batch with its argument, or several of each for a vectorized objective.
 Task = tuple[Any, Any]
 Outcome = tuple[Any, Any, Any]
+
+_UNWATCHED_SECONDS = 1e-4
 
 
 class Measure:
@@ -57,7 +60,10 @@ class Evaluator:
         self._batched = objective.caller.vectorized
         measure = Measure(objective.caller, objective.constraint_callers, self._batched).run
         self._repeats = Repeats(self._space, seed) if isinstance(self._space, NamedSpace) else None
-        self._map: Callable[[Iterator[Task]], Iterator[Outcome]] = lambda tasks: map(measure, tasks)
+        plain = not (self._batched or objective.constraint_callers or search.stops_at_target)
+        self._plain_function = objective.caller if plain and jobs == 1 and not journal else None
+        # Not `map`, which would take the objective's StopIteration for the end of the batch.
+        self._map: Callable[..., Iterator[Outcome]] = lambda tasks: (measure(t) for t in tasks)
         if jobs > 1:
             import joblib
 
@@ -77,6 +83,8 @@ class Evaluator:
         points, values, violations = search.staged[:count], search.values, search.violations
         if self._repeats:
             self._repeats.replace(points)
+        if self._plain_function:
+            return self._one_by_one(self._plain_function, self._space.decode(points))
         self._count = count
         self._target_met = False
         pending = self._replay(journal) if journal else range(count)
@@ -90,6 +98,21 @@ class Evaluator:
             if watch_target and self._meets_target(value, violation):
                 self._target_met = True
         return self._count
+
+    def _one_by_one(self, function: Function, arguments: Sequence[Any]) -> int:
+        """The commonest case, at less than half the cost per point of the general one."""
+        values: list[float] = []
+        next_look = perf_counter() + _UNWATCHED_SECONDS
+        call = function.call
+        for argument in arguments:
+            value = call(argument)
+            values.append(value if isinstance(value, float) else function.from_one(value))
+            if (now := perf_counter()) > next_look:
+                if not self._keep_going(len(values)):
+                    break
+                next_look = now + _UNWATCHED_SECONDS
+        self._search.values[: len(values)] = values
+        return len(values)
 
     def _singles(self, pending: Sequence[int]) -> Iterator[Task]:
         arguments = self._space.decode(self._search.staged[: self._count])

@@ -55,14 +55,14 @@ class Function:
         if self.vectorized or self.kernel:
             return float(self.many([argument] if isinstance(argument, dict) else argument[None])[0])
         value = self.call(argument)
-        return value if isinstance(value, float) else self._from_one(value)
+        return value if isinstance(value, float) else self.from_one(value)
 
     def many(self, arguments: Any) -> Floats:
         if self.vectorized or self.kernel:
             return self._from_many(self.call(arguments), len(arguments))
         return np.fromiter(map(self.one, arguments), np.float64, len(arguments))
 
-    def _from_one(self, returned: Any) -> float:
+    def from_one(self, returned: Any) -> float:
         value = as_numbers(returned, self.role)
         if value.size != 1:
             raise InputError(f"{self.role} must return one number, not shape {value.shape}")
@@ -77,7 +77,7 @@ class Constraint(Function):
 
     role = "a constraint"
 
-    def _from_one(self, returned: Any) -> float:
+    def from_one(self, returned: Any) -> float:
         return float(np.maximum(as_numbers(returned, self.role), 0).sum())
 
     def _from_many(self, returned: Any, count: int) -> Floats:

@@ -67,6 +67,7 @@ class Objective:
         # If set, this identifies the function and its own constraints, in place of their code.
         self.recipe: dict[str, Any] = {}
         self._own_constraints = len(self.constraint_callers)
+        self._point_shape = (self.dim,)
 
     def __repr__(self) -> str:
         return f"<Objective {self.name}, dim={self.dim}>"
@@ -101,15 +102,15 @@ class Objective:
         if kernel is None and isinstance(x, Mapping):
             return self.caller.one(dict(x))
         points = _contiguous(x, _FLOAT)
-        if points.ndim > 2 or points.shape[-1] != self.space.dim:
+        if kernel is not None and points.shape == self._point_shape:
+            return kernel.at_point(points)
+        if points.ndim > 2 or points.shape[-1:] != self._point_shape:
             raise InputError(
                 f"{self.name} takes shape ({self.dim},) or (n, {self.dim}), not {points.shape}"
             )
         if kernel is None:
             values = self.caller.many(self.space.decode(np.atleast_2d(points)))
             return values if points.ndim == 2 else values.item()
-        if points.ndim == 1:
-            return kernel.at_point(points)
         values = np.empty(len(points))
         kernel.fill(points, values, kernel.data)
         return values

@@ -49,6 +49,19 @@ def opaque_array(typing: Any, address: Any, length: Any, item_size: Any) -> Any:
 
 
 @intrinsic
+def one_float_on_stack(typing: Any) -> Any:
+    """Like ``np.empty(1)`` with no allocation. It must not outlive the calling function."""
+    kind = types.float64[::1]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = cgutils.alloca_once(builder, context.get_data_type(types.float64))
+        address = builder.ptrtoint(slot, cgutils.intp_t)
+        return borrow_array(context, builder, kind, address, [cgutils.intp_t(1)], cgutils.intp_t(8))
+
+    return kind(), emit
+
+
+@intrinsic
 def call_python(typing: Any, identity: Any, number: Any) -> Any:
     """Take the GIL and call the Python function with this `id`, from an integer to an integer."""
 

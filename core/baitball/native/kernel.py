@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 
 from baitball.errors import InputError
 from baitball.jit import compiled
-from baitball.native.calls import address_of, call_address, opaque_array
+from baitball.native.calls import address_of, call_address, one_float_on_stack, opaque_array
 from baitball.typing import Floats
 
+_POINT = types.Array(types.float64, 1, "C", readonly=True)
 _POINTS = types.Array(types.float64, 2, "C", readonly=True)
 
 
@@ -46,9 +47,7 @@ class Kernel:
     @functools.cached_property
     def at_point(self) -> Callable[[Floats], float]:
         """The value of one C-contiguous float64 vector, unchecked. Unboxing is most of its cost."""
-        entry_point = _at_point.compile(
-            (*[types.int64] * 4, types.Array(types.float64, 1, "C", True))
-        )
+        entry_point = _at_point.compile((*[types.int64] * 4, _POINT))
         return functools.partial(entry_point, *self.table_row)
 
     @functools.cached_property
@@ -69,10 +68,8 @@ class Kernel:
 
 @compiled(cache=True)
 def _at_point(address: int, data: int, length: int, item_size: int, point: Floats) -> float:
-    value = np.empty(1)
-    call_address(
-        address, (point.reshape(1, len(point)), value, opaque_array(data, length, item_size))
-    )
+    value = one_float_on_stack()
+    call_address(address, (point[None, :], value, opaque_array(data, length, item_size)))
     return value[0]
 
 
