@@ -111,16 +111,18 @@ def test_restarts_solve_rastrigin(restarts):
         assert result.fun < 1e-8
 
 
-@pytest.mark.parametrize("optimizer", ["cmaes", "auto"])
+# auto explores with three quarters of its budget, and an active bound slows its last quarter.
+@pytest.mark.parametrize(("optimizer", "tolerance"), [("cmaes", 1e-6), ("auto", 1e-3)])
+@pytest.mark.parametrize("seed", range(1, 6))
 @pytest.mark.parametrize("optimum", [[9] * 10, [9] * 5 + [1] * 5], ids=["corner", "face"])
-def test_an_optimum_on_the_boundary_is_found(optimizer, optimum):
+def test_an_optimum_on_the_boundary_is_found(optimizer, tolerance, optimum, seed):
     def function(x):
         return ((x - optimum) ** 2).sum(axis=1)
 
     result = bb.minimize(
-        function, [(-5, 5)] * 10, optimizer=optimizer, vectorized=True, budget=9000, seed=1
+        function, [(-5, 5)] * 10, optimizer=optimizer, vectorized=True, budget=9000, seed=seed
     )
-    np.testing.assert_allclose(result.x, np.minimum(optimum, 5), atol=1e-4)
+    np.testing.assert_allclose(result.x, np.minimum(optimum, 5), atol=tolerance)
 
 
 @pytest.mark.parametrize("problem", bb.suite("engineering"), ids=lambda problem: problem.name)
