@@ -203,3 +203,12 @@ def test_the_download_is_checked_and_kept(folder, tmp_path, monkeypatch):
     shutil.rmtree(tmp_path / "cache")
     with pytest.raises(bb.InputError, match=r"could not download.*--data"):
         load_rig()
+
+
+@pytest.mark.parametrize("characters", [1, 500])
+def test_batches_keep_their_order_and_hide_no_ragged_row(folder, monkeypatch, characters):
+    monkeypatch.setattr("baitball_diagnosis.data.text._BATCH_CHARACTERS", characters)
+    assert_same_rig(load_rig(folder))
+    edit(folder / "PS1.txt", each_line(lambda i, line: line + "\t1" * (i >= 20)))
+    with pytest.raises(bb.InputError, match="row 21: 25 values"):
+        load_rig(folder)

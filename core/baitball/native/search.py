@@ -1,6 +1,7 @@
 """`Search`, all that an optimizer sees of a run. It works alike in Python and in compiled code."""
 
 import contextlib
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -47,8 +48,7 @@ class Search(State):
     best_score: float
 
     def __init__(self, **fields: Any) -> None:
-        address = address_of(evaluate_batch, (state_type, _BATCH, types.float64[::1]))
-        super().__init__(evaluate_batch=address, **fields)
+        super().__init__(evaluate_batch=_engine_address(), **fields)
         for array in (self.lower, self.upper, self.best):
             array.flags.writeable = False
 
@@ -105,6 +105,11 @@ class Search(State):
         points = np.empty((count, self.dim))
         fill_box(self, points)
         return points
+
+
+@functools.cache
+def _engine_address() -> int:
+    return address_of(evaluate_batch, (state_type, _BATCH, types.float64[::1]))
 
 
 def _uniform_array(self: Search, size: Any = None) -> Floats:

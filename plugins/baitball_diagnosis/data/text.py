@@ -1,16 +1,20 @@
 """Delimited text, as people and spreadsheets save it."""
 
 import csv
+import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 import baitball as bb
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 _COUNTER_NAMES = {"", "#", "cycle", "cycles", "id", "index", "row"}
 _FEWEST_COUNTED_ROWS = 5
+_BATCH_CHARACTERS, _PARSERS = 2**25, 2
 _CONTENT = re.compile(r'[^\s,;|"]')
 _MAYBE_THOUSANDS = re.compile(r"\s*[+-]?([1-9]\d{0,2}(,\d{3})+|\d{1,3})\s*")
 
@@ -124,12 +128,33 @@ def _convert(table: Table) -> bb.Floats:
         _refuse_if_thousands(table)
         lines = [line.replace(",", ".") for line in lines]
     try:
-        values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
+        values = _parse(lines, separator)
     except ValueError as error:
         raise _first_fault(table) or bb.InputError(f"{table.name}: {error}") from None
     if not (np.abs(values) < 1e30).all():
         raise _first_fault(table) or bb.InputError(f"{table.name} holds values out of range")
     return values
+
+
+def _parse(lines: list[str], separator: str | None) -> bb.Floats:
+    """pandas parses over twice as fast as NumPy. Batches bound its memory and share cores."""
+
+    def parse_batch(start: int) -> bb.Floats:
+        text = io.BytesIO("\n".join(lines[start : start + size]).encode())
+        frame = pd.read_csv(
+            text,
+            sep=separator or r"\s+",
+            header=None,
+            dtype=float,
+            na_filter=False,
+            quoting=csv.QUOTE_NONE,
+            low_memory=False,
+        )
+        return np.ascontiguousarray(frame.to_numpy())
+
+    size = 1 + _BATCH_CHARACTERS // len(lines[0])
+    with ThreadPoolExecutor(_PARSERS) as threads:
+        return np.vstack(list(threads.map(parse_batch, range(0, len(lines), size))))
 
 
 def _first_fault(table: Table) -> bb.InputError | None:
