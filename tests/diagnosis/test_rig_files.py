@@ -125,6 +125,7 @@ def with_cell(row, column, cell):
         ("PS1", with_cell(5, 2, "1,234.5"), "PS1.txt, row 5: .* decimals or thousands"),
         ("PS1", lambda _: "1,234\t2,000\n" * 40, "decimals or thousands"),
         ("PS1", lambda _: "12,5\n" * 40, "two values or one with a decimal comma"),
+        ("PS1", each_line(lambda _, line: line + "\tTRUE"), "row 1: column 25 holds 'TRUE'"),
         ("PS1", lambda _: "", "PS1.txt is empty"),
         ("PS1", lambda text: text.encode("utf-16-le").decode(), "PS1.txt is not UTF-8"),
         (

@@ -140,6 +140,8 @@ def _parse(lines: list[str], separator: str | None) -> bb.Floats:
     """pandas parses over twice as fast as NumPy. Batches bound its memory and share cores."""
 
     def parse_batch(start: int) -> bb.Floats:
+        # NumPy refuses a column of TRUE and FALSE, which pandas would take for samples.
+        np.loadtxt([lines[start]], delimiter=separator, comments=None)
         text = io.BytesIO("\n".join(lines[start : start + size]).encode())
         frame = pd.read_csv(
             text,
