@@ -153,8 +153,7 @@ def test_a_component_from_the_command_line(race, benchmark, request, tmp_path, r
     start = time.perf_counter()
     peak_gigabytes("predict", tmp_path, "--data", data)
     print(f"{case}: {peak:.2f} GB; predict: {time.perf_counter() - start:.1f} s")
-    loading = 0 if rig == "UCI" else 15
-    assert benchmark.stats["min"] < (300 if method == "cnn-bilstm" else 30 + loading)
+    assert benchmark.stats["min"] < (300 if method == "cnn-bilstm" else 30)
     assert peak < 3
 
 

@@ -21,12 +21,8 @@ def ranking(scores: bb.Floats) -> bb.Integers:
         stop = min(start + _RUN, count)
         first = start
         for i in spans_between(start, stop):
-            own, index, place, after = (
-                scores[i],
-                positions(i),
-                float(start),
-                min(first + WIDTH, stop),
-            )
+            own, index, place = scores[i], positions(i), float(start)
+            after = min(first + WIDTH, stop)
             # Only within the span can a tie go either way. Joining masks is slow without AVX-512.
             for k in range(start, first):
                 place += where(scores[k] <= own, 1.0, 0.0)
