@@ -40,8 +40,11 @@ def audit(
     seed: int = 1,
 ) -> Audit:
     """Run five functions with the optimum at the origin, on the diagonal, and at random."""
-    dim, runs = bb.whole_number("dim", dim, 2, 10**6), bb.whole_number("runs", runs, 10)
-    rng = np.random.default_rng(bb.whole_number("seed", seed, 0))
+    dim, runs = (
+        bb.toolkit.whole_number("dim", dim, 2, 10**6),
+        bb.toolkit.whole_number("runs", runs, 10),
+    )
+    rng = np.random.default_rng(bb.toolkit.whole_number("seed", seed, 0))
 
     def error(number: int, place: str) -> float:
         shares = {"origin": np.zeros(dim), "diagonal": np.full(dim, 0.4)}
@@ -57,7 +60,7 @@ def audit(
         return max(result.fun, _SMALLEST_ERROR)
 
     errors = np.empty((len(_FUNCTIONS), len(PLACES), runs))
-    with bb.ProgressBar("runs", errors.size, None) as bar:
+    with bb.toolkit.ProgressBar("runs", errors.size, None) as bar:
         for done, (function, place, run) in enumerate(np.ndindex(errors.shape), 1):
             errors[function, place, run] = error(_FUNCTIONS[function], PLACES[place])
             bar.update(done)

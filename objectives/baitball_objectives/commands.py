@@ -9,7 +9,7 @@ import baitball as bb
 
 def audit(
     optimizer: Annotated[str, typer.Argument(help="A name from `baitball list`, or FILE.py:NAME.")],
-    option: bb.Options = None,
+    option: bb.toolkit.Options = None,
     dim: int = 30,
     budget: int = 15_000,
     runs: int = 20,
@@ -18,7 +18,7 @@ def audit(
     """Test whether an optimizer favours optima at the origin or on the diagonal."""
     from baitball_objectives.audit import PLACES, audit
 
-    options = bb.assignments(option)
+    options = bb.toolkit.assignments(option)
     found = audit(optimizer, options, dim=dim, budget=budget, runs=runs, seed=seed)
     print(
         f"Median error of {runs} runs of {budget:,} evaluations at D={dim}, by the optimum's place"

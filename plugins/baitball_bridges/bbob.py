@@ -26,8 +26,8 @@ class _Function:
 
 
 def objective(number: int, /, dim: int = 10, instance: int = 1) -> bb.Objective:
-    dim = bb.whole_number("dim", dim, 2, _MOST_VARIABLES)
-    instance = bb.whole_number("instance", instance, 1, 65_535)
+    dim = bb.toolkit.whole_number("dim", dim, 2, _MOST_VARIABLES)
+    instance = bb.toolkit.whole_number("instance", instance, 1, 65_535)
     function = _Function(number, instance, dim)
     return bb.Objective(
         function,

@@ -43,7 +43,7 @@ def export(study: bb.Study, out: str | os.PathLike[str]) -> Path:
             for name, rows in runs.groupby("function", sort=False):
                 for file, text in _files(label, functions[name], rows, points):
                     archive.writestr(f"{place}_{_plain(label)}/{file}", text)
-    bb.write_whole(path, content.getvalue())
+    bb.toolkit.write_whole(path, content.getvalue())
     return path
 
 

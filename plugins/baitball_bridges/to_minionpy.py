@@ -45,7 +45,7 @@ def _solve(name: str, task: Task, /, **options: Any) -> None:
     for key, least in _LEAST.items():
         is_automatic = key == "population_size" or (name, key) == ("IMODE", "memory_size")
         if key in options and not (is_automatic and options[key] == 0):
-            bb.whole_number(key, options[key], least)
+            bb.toolkit.whole_number(key, options[key], least)
     start, is_local = task.given_start(), name in _FROM_ONE_POINT
     if start is None and is_local:
         start = task.random_start()

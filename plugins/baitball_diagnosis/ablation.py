@@ -62,8 +62,8 @@ def ablate(
     spelt = {name.lower(): name for name in offered}
     wanted = [spelt.get(name.lower(), name) for name in listed(variants)] or list(offered)
     for name in set(wanted) - offered.keys():
-        raise bb.unknown("variant", name, offered)
-    numbers = range(1, bb.whole_number("seeds", seeds, 1, 1000) + 1)
+        raise bb.toolkit.unknown("variant", name, offered)
+    numbers = range(1, bb.toolkit.whole_number("seeds", seeds, 1, 1000) + 1)
     rig = load_rig(data, sensors)
     plan = list(itertools.product(numbers, components(rig, component, base), wanted))
     data_hash = joblib.hash((rig.signals, rig.states, rig.windows, rig.held_out))
@@ -73,7 +73,7 @@ def ablate(
         for seed, name, variant in plan
     )
     rows = []
-    with bb.ProgressBar("runs", len(plan), progress) as bar:
+    with bb.toolkit.ProgressBar("runs", len(plan), progress) as bar:
         bar.update(0)
         for (_, _, variant), metrics in zip(plan, runs):
             facts = ["component", "seed", "data", "split", *_SCORES, "seconds"]
@@ -135,5 +135,5 @@ def _run(rig: Rig, component: str, row: _Row, seed: int, store: Path | None) -> 
         rig, component, settings, store, draw=False, variant=row.variant
     ).metrics
     if path:
-        bb.write_whole(path, json.dumps({"version": _VERSION, **metrics}), durable=True)
+        bb.toolkit.write_whole(path, json.dumps({"version": _VERSION, **metrics}), durable=True)
     return metrics

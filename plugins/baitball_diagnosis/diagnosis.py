@@ -147,5 +147,5 @@ def _claimed(out: str | os.PathLike[str] | Literal[True], digest: str) -> Path:
             if not path.exists() or (path / CHECKPOINTS / f"run-{digest}").exists()
         )
     path = folder.prepare(Path(out))
-    bb.write_whole(path / CHECKPOINTS / f"run-{digest}", "")
+    bb.toolkit.write_whole(path / CHECKPOINTS / f"run-{digest}", "")
     return path

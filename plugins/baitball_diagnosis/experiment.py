@@ -44,19 +44,19 @@ class Settings:
     def __post_init__(self) -> None:
         self.method, self.split = self.method.lower(), self.split.lower()
         if self.method not in METHODS:
-            raise bb.unknown("method", self.method, METHODS)
+            raise bb.toolkit.unknown("method", self.method, METHODS)
         if self.split not in SPLITS:
-            raise bb.unknown("split", self.split, SPLITS)
+            raise bb.toolkit.unknown("split", self.split, SPLITS)
         self.optimizer = self.optimizer or METHODS[self.method].optimizer
         if self.optimizer.lower() in [*bb.optimizers(), UNTUNED]:
             self.optimizer = self.optimizer.lower()
         self.variant()
-        self.seed = bb.whole_number("seed", self.seed, 0)
+        self.seed = bb.toolkit.whole_number("seed", self.seed, 0)
         if self.budget is not None:
-            self.budget = bb.whole_number("budget", self.budget)
+            self.budget = bb.toolkit.whole_number("budget", self.budget)
         if self.train_noise is not None and not math.fabs(self.train_noise) <= 200:
             raise bb.InputError(f"train_noise must be -200 to 200 dB, not {self.train_noise}")
-        self.jobs = bb.job_count(self.jobs)
+        self.jobs = bb.toolkit.job_count(self.jobs)
         METHODS[self.method].fit.load()  # A missing extra shows before any data is read.
 
     def variant(self) -> bb.Variant | None:

@@ -44,7 +44,7 @@ _MODULES = {
 def save(path: Path, model: Any) -> None:
     arrays: dict[str, Any] = {}
     description = json.dumps({"version": _VERSION, "model": _encode(model, arrays)})
-    bb.write_whole(path, safetensors.numpy.save(arrays, {_KEY: description}), durable=True)
+    bb.toolkit.write_whole(path, safetensors.numpy.save(arrays, {_KEY: description}), durable=True)
 
 
 def load(path: Path) -> Any:

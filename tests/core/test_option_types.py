@@ -49,7 +49,7 @@ def received(options, function=mine):
     ],
 )
 def test_typed_text_takes_the_type_of_the_default(text, expected):
-    options = pickle.loads(pickle.dumps(bb.assignments([text])))
+    options = pickle.loads(pickle.dumps(bb.toolkit.assignments([text])))
     assert repr(received(options)) == repr(expected)
 
 
@@ -58,7 +58,7 @@ def test_typed_text_takes_the_type_of_the_default(text, expected):
 )
 def test_other_text_is_refused_by_name(text):
     with pytest.raises(bb.InputError, match=f"option {text.partition('=')[0]}=.* of mine: expec"):
-        received(bb.assignments([text]))
+        received(bb.toolkit.assignments([text]))
 
 
 @pytest.mark.parametrize("function", [mine, annotated])
@@ -78,7 +78,9 @@ def test_what_the_default_does_not_describe_is_passed_on(name, value):
 
 @given(st.sampled_from(["count", "rate"]), st.integers() | st.floats(allow_nan=False))
 def test_a_number_keeps_its_value(name, number):
-    assert received({name: number}) == received(bb.assignments([f"{name}={number}"])) == number
+    assert (
+        received({name: number}) == received(bb.toolkit.assignments([f"{name}={number}"])) == number
+    )
 
 
 def test_stored_work_keeps_its_identity():

@@ -132,7 +132,7 @@ def test_users_names_stay_text(tmp_path):
     assert set(predict(tmp_path / "out", rig)[name]) == set(states)
     printed = cli("predict", tmp_path / "out", "--data", write_rig(RIG, tmp_path / "new")).stdout
     assert {row[1] for row in csv.reader(printed.splitlines())} == {name, "'=1+1", *states[1:]}
-    quoted = [bb.spreadsheet_text(x) for x in ("=1+1", "-5", "-1+cmd", "@a")]
+    quoted = [bb.toolkit.spreadsheet_text(x) for x in ("=1+1", "-5", "-1+cmd", "@a")]
     assert quoted == ["'=1+1", "-5", "'-1+cmd", "'@a"]
 
 

@@ -19,7 +19,7 @@ class _Strict(pydantic.BaseModel, extra="forbid"):
             return cls._spelt(value)
         for key in value if isinstance(value, dict) else ():
             if key not in cls.model_fields:
-                raise bb.unknown("key", key, cls.model_fields)
+                raise bb.toolkit.unknown("key", key, cls.model_fields)
         return value
 
     @classmethod

@@ -20,7 +20,7 @@ def objective(number: int, dim: int | None = None, shift: int | None = None) -> 
     entry = FUNCTIONS[number]
     minimiser = np.array(entry.minimiser)
     if _is_scalable(number):
-        dim = bb.whole_number("dim", _USUAL_DIM if dim is None else dim, 2, _MOST_VARIABLES)
+        dim = bb.toolkit.whole_number("dim", _USUAL_DIM if dim is None else dim, 2, _MOST_VARIABLES)
         minimiser = np.full(dim, minimiser)
     if shift is None:
         published = placed(number, minimiser)
@@ -28,7 +28,7 @@ def objective(number: int, dim: int | None = None, shift: int | None = None) -> 
             published.shifted = objective(number, dim, shift=1)
             published.shifted.recipe = {"name": published.shifted.name, "shift": 1}
         return published
-    rng = np.random.default_rng([bb.whole_number("shift", shift, 0), number])
+    rng = np.random.default_rng([bb.toolkit.whole_number("shift", shift, 0), number])
     fractions = rng.uniform(0.1, 0.9, len(minimiser))
     return placed(number, entry.lower + fractions * (entry.upper - entry.lower), "-shifted")
 

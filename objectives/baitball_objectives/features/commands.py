@@ -21,7 +21,7 @@ def held_out(
     """Print each optimizer's held-out accuracy and number of features, after feature selection."""
     from baitball_objectives.features.results import held_out_table
 
-    study, keywords = bb.open_study(folder), bb.assignments(keyword)
+    study, keywords = bb.open_study(folder), bb.toolkit.assignments(keyword)
     problems = [bb.objective(name, **keywords) for name in objective or []]
     table = held_out_table(study, problems or bb.suite("features", **keywords))
     print(table.to_string(float_format="{:.4f}".format, na_rep="-"))

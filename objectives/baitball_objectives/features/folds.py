@@ -56,7 +56,7 @@ class NeighboursFold(Fold):
     def __init__(self, estimator: Any, X: Any, y: Any, rows: Rows, scale: bool) -> None:
         super().__init__(estimator, X, y, rows, scale)
         self.known, self.asked = np.asfortranarray(self.known), np.ascontiguousarray(self.asked)
-        self.k = bb.whole_number("n_neighbors", estimator.n_neighbors, 1, len(self.known))
+        self.k = bb.toolkit.whole_number("n_neighbors", estimator.n_neighbors, 1, len(self.known))
         self.averages = is_regressor(estimator)
         if not self.averages:
             self.classes, self.codes = np.unique(self.targets, return_inverse=True)

@@ -69,12 +69,12 @@ class FeatureSelection(bb.Objective):
         name: str = "features",
     ) -> None:
         if str(transfer).lower() not in TRANSFERS:
-            raise bb.unknown("transfer", transfer, TRANSFERS)
+            raise bb.toolkit.unknown("transfer", transfer, TRANSFERS)
         if not (isinstance(share, numbers.Real) and 0 <= share < 1):
             raise bb.InputError(f"share must be at least 0 and below 1, not {share!r}")
         if not (isinstance(test, numbers.Real) and 0 < test < 1):
             raise bb.InputError(f"test must lie between 0 and 1, not {test!r}")
-        seed = bb.whole_number("seed", seed, 0, 2**32 - 1)
+        seed = bb.toolkit.whole_number("seed", seed, 0, 2**32 - 1)
         try:
             *searched, self._final = _folds(X, y, estimator, groups, test, folds, seed, scale)
         except (ValueError, TypeError) as error:
@@ -152,7 +152,7 @@ def _folds(
     if scale or is_fast or not hasattr(X, "iloc"):
         X = check_array(X, dtype=np.float64, ensure_all_finite=is_fast or "allow-nan")
     groups = None if groups is None else column_or_1d(groups)
-    parts = split(y, groups, classifies, test, bb.whole_number("folds", count, 2), seed)
+    parts = split(y, groups, classifies, test, bb.toolkit.whole_number("folds", count, 2), seed)
     return [(NeighboursFold if is_fast else Fold)(estimator, X, y, rows, scale) for rows in parts]
 
 

@@ -138,7 +138,7 @@ def _read_sensors(
         return values, rows
 
     found = {}
-    with ThreadPoolExecutor(min(bb.job_count(-1), _MOST_READERS)) as threads:
+    with ThreadPoolExecutor(min(bb.toolkit.job_count(-1), _MOST_READERS)) as threads:
         for name, result in zip(chosen, threads.map(read, chosen)):
             if isinstance(result, bb.InputError):
                 warnings.warn(f"{chosen[name].name} is no sensor: {result}", stacklevel=2)

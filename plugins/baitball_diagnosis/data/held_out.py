@@ -22,7 +22,7 @@ def holding_out(rig: Rig, choices: str | Sequence[str]) -> Rig:
             raise bb.InputError(f"say which {field} to hold out, as in {field}={known[-1]}")
         for value in [text] if text in known else text.split(","):
             if (label := one_spelling([*known, value.strip()])[-1]) not in known:
-                raise bb.unknown(field, value, known)
+                raise bb.toolkit.unknown(field, value, known)
             cycles |= labels == label
         fields.append(field)
     return dataclasses.replace(rig, held_out=HeldOut(cycles, fields, " and ".join(choices)))

@@ -36,9 +36,9 @@ class Cutting:
 
     def __post_init__(self) -> None:
         if self.window is not None:
-            self.window = bb.whole_number("window", self.window, 2)
+            self.window = bb.toolkit.whole_number("window", self.window, 2)
         if self.hop is not None:
-            self.hop = bb.whole_number("hop", self.hop)
+            self.hop = bb.toolkit.whole_number("hop", self.hop)
         if self.rate is not None and not 0 < self.rate < math.inf:
             raise bb.InputError(f"rate must be positive, in samples per second, not {self.rate}")
 

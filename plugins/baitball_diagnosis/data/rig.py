@@ -92,7 +92,7 @@ class Rig:
         parts = [name] if name.casefold() in known else [part.strip() for part in name.split("+")]
         for part in parts:
             if part.casefold() not in known:
-                raise bb.unknown("component", part, self.states)
+                raise bb.toolkit.unknown("component", part, self.states)
         return [known[part.casefold()] for part in parts]
 
     def conditions(self, component: str) -> list[str]:

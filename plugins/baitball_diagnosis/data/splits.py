@@ -34,7 +34,7 @@ class Split:
 def split_cycles(rig: Rig, component: str, kind: str, seed: int) -> Split:
     """The split depends on the labels and the seed, never on the signals."""
     if kind not in SPLITS:
-        raise bb.unknown("split", kind, SPLITS)
+        raise bb.toolkit.unknown("split", kind, SPLITS)
     members = _members(rig, component, np.ones(rig.cycles, bool))
     random = np.random.default_rng(seed)
     groups, description = np.arange(rig.cycles), "a random quarter of each class"
@@ -81,7 +81,7 @@ def fold_numbers(y: Any, groups: Any, folds: int, seed: int) -> bb.Integers:
     if len(first) < 2:
         raise bb.InputError("validation needs at least two groups")
     order = np.lexsort((np.random.default_rng(seed).random(len(first)), codes[first]))
-    return (np.argsort(order) % bb.whole_number("folds", folds, 2))[group_of_row]
+    return (np.argsort(order) % bb.toolkit.whole_number("folds", folds, 2))[group_of_row]
 
 
 def thinned(codes: bb.Integers, most: int) -> bb.Integers:

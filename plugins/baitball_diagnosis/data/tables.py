@@ -26,7 +26,7 @@ TIME = re.compile(
 _NO_VALUE = re.compile(r"#?n/?a|nan|null|none|[-+]?inf|[?-]|#[A-Z/0]+[!?]", re.I)
 _COLUMNS_LOOKED_AT = 40
 
-as_number = bb.Delimited.number
+as_number = bb.toolkit.Delimited.number
 
 
 def is_missing(cell: str) -> bool:
@@ -58,7 +58,7 @@ def decoding(file: File) -> Iterator[None]:
         raise bb.InputError(f"cannot read {file.name} as a {kind} file: {error}") from None
 
 
-class Table(bb.Delimited):
+class Table(bb.toolkit.Delimited):
     """A sheet or a Parquet file is read as the text that it would be saved as."""
 
     def __init__(self, file: File) -> None:

@@ -32,7 +32,7 @@ def build(
     X, codes = checked_rows(X, y)
     if len(X) > MOST_ROWS:
         raise bb.InputError(f"diagnosis/kelm takes at most {MOST_ROWS:,} rows, not {len(X):,}")
-    numbers = fold_numbers(codes, groups, folds, bb.whole_number("seed", seed, 0))
+    numbers = fold_numbers(codes, groups, folds, bb.toolkit.whole_number("seed", seed, 0))
     return search_problem(SharedFeatures(X, codes, numbers), spread(X))
 
 
@@ -49,6 +49,6 @@ def _embedded(name: str) -> tuple[bb.Floats, bb.Integers]:
     from sklearn import datasets, preprocessing
 
     if name not in _DATASETS:
-        raise bb.unknown("dataset", name, _DATASETS)
+        raise bb.toolkit.unknown("dataset", name, _DATASETS)
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     return preprocessing.scale(X), y

@@ -85,7 +85,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         X, codes = X[rows], codes[rows]
         folds = fold_numbers(codes, groups, self.folds, self.random_state)
 
-        if X.shape[1] % bb.whole_number("block", self.block):
+        if X.shape[1] % bb.toolkit.whole_number("block", self.block):
             raise bb.InputError(f"{X.shape[1]} columns do not divide into blocks of {self.block}")
         blocks = X.reshape(len(X), -1, self.block)
 
@@ -95,8 +95,8 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             return SharedFeatures(columns, codes, folds).scores(self.C, gamma)
 
         varying = np.flatnonzero(np.ptp(blocks, axis=0).any(axis=1)).tolist() or [0]
-        most = bb.whole_number("most_features", self.most_features)
-        fewest = bb.whole_number("fewest_features", self.fewest_features)
+        most = bb.toolkit.whole_number("most_features", self.most_features)
+        fewest = bb.toolkit.whole_number("fewest_features", self.fewest_features)
         selected, errors = select_forward(varying, score, most, fewest)
         self.selected_, self.accuracies_ = np.array(selected), 1 - np.array(errors)
         return self

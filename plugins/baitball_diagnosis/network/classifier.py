@@ -87,7 +87,7 @@ class CNNBiLSTMClassifier(ClassifierMixin, BaseEstimator):
         self.fusion_ = self.fusion(sensors)
         inputs = self.fusion_(sensors)
         shape = self.shape(self.fusion_, len(self.classes_))
-        count = bb.whole_number("members", self.members)
+        count = bb.toolkit.whole_number("members", self.members)
         seeds = check_random_state(self.random_state).randint(2**31, size=count).tolist()
         members = joblib.Parallel(self.n_jobs if count > 1 else 1)(
             joblib.delayed(layers.train)(shape, recipe, inputs, codes, seed) for seed in seeds
@@ -116,7 +116,9 @@ class CNNBiLSTMClassifier(ClassifierMixin, BaseEstimator):
         return hidden | {"softmax": softmax(layers.outputs(network, inputs), axis=1)}
 
     def fusion(self, sensors: Sequence[bb.Floats]) -> Fusion:
-        return Fusion.fit(sensors, self.layout, bb.whole_number("length", self.length), self.guided)
+        return Fusion.fit(
+            sensors, self.layout, bb.toolkit.whole_number("length", self.length), self.guided
+        )
 
     def shape(self, fusion: Fusion, classes: int) -> layers.Shape:
         return layers.Shape(
@@ -124,16 +126,16 @@ class CNNBiLSTMClassifier(ClassifierMixin, BaseEstimator):
             length=fusion.length,
             guides=len(fusion.guides.centre) if fusion.guides else 0,
             classes=classes,
-            units=bb.whole_number("units", self.units),
-            kernel_size=bb.whole_number("kernel_size", self.kernel_size),
+            units=bb.toolkit.whole_number("units", self.units),
+            kernel_size=bb.toolkit.whole_number("kernel_size", self.kernel_size),
             bidirectional=bool(self.bidirectional),
         )
 
     def recipe(self) -> layers.Recipe:
         if not (self.learning_rate > 0 and self.l2 >= 0):
             raise bb.InputError("learning_rate must be positive, and l2 not negative")
-        steps = bb.whole_number("steps", self.steps)
-        batch_size = bb.whole_number("batch_size", self.batch_size, 2)
+        steps = bb.toolkit.whole_number("steps", self.steps)
+        batch_size = bb.toolkit.whole_number("batch_size", self.batch_size, 2)
         return layers.Recipe(
             self.learning_rate, self.l2, steps, batch_size, self.jitter, self.device
         )

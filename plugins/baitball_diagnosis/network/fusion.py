@@ -48,7 +48,7 @@ class Fusion:
         cls, sensors: Sequence[bb.Floats], layout: str, length: int, guided: bool = False
     ) -> "Fusion":
         if layout not in LAYOUTS:
-            raise bb.unknown("layout", layout, LAYOUTS)
+            raise bb.toolkit.unknown("layout", layout, LAYOUTS)
         guides = None
         if guided:
             *sensors, features = sensors
@@ -91,7 +91,7 @@ def as_matrix(X: Any, samples: Sequence[int] | None) -> tuple[Any, Sequence[int]
 
 def split_sensors(rows: bb.Floats, samples: Sequence[int] | None) -> list[bb.Floats]:
     widths = [rows.shape[1]] if samples is None else samples
-    ends = np.cumsum([0, *(bb.whole_number("samples", width) for width in widths)])
+    ends = np.cumsum([0, *(bb.toolkit.whole_number("samples", width) for width in widths)])
     if ends[-1] != rows.shape[1]:
         raise bb.InputError(f"samples add up to {ends[-1]}, but X has {rows.shape[1]} columns")
     return [rows[:, start:end] for start, end in itertools.pairwise(ends)]

@@ -107,11 +107,11 @@ def build(
     X, samples = as_matrix(X, samples)
     X, codes = checked_rows(X, y)
     template = CNNBiLSTMClassifier(
-        steps=bb.whole_number("steps", usual_steps if steps is None else steps),
+        steps=bb.toolkit.whole_number("steps", usual_steps if steps is None else steps),
         bidirectional=bidirectional,
         layout=layout,
         device=device,
-        random_state=bb.whole_number("seed", seed, 0),
+        random_state=bb.toolkit.whole_number("seed", seed, 0),
     )
     return search_problem(Candidates(template, split_sensors(X, samples), codes, groups))
 

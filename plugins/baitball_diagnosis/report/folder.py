@@ -44,11 +44,11 @@ def write_component(out: Path, diagnosis: Diagnosis) -> Path:
     images = {title: _png(figure) for title, figure in diagnosis.figures.items()}
     content = {"version": _VERSION, **diagnosis.metrics, "figures": list(images)}
     diagnosis.model.save(folder / MODEL_FILE)
-    bb.write_whole(folder / _METRICS, json.dumps(content, indent=1, ensure_ascii=False))
+    bb.toolkit.write_whole(folder / _METRICS, json.dumps(content, indent=1, ensure_ascii=False))
     for stale in folder.glob("figure-*.png"):
         stale.unlink()
     for number, image in enumerate(images.values(), 1):
-        bb.write_whole(folder / f"figure-{number}.png", image)
+        bb.toolkit.write_whole(folder / f"figure-{number}.png", image)
     _write_page(out)
     return folder
 
@@ -66,7 +66,7 @@ def _write_page(out: Path) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     pages.filters["percent"] = lambda share: f"{100 * share:.2f}"
     page = pages.get_template("page.html").render(sections=list(filter(None, sections)))
-    bb.write_whole(out / "report.html", page)
+    bb.toolkit.write_whole(out / "report.html", page)
 
 
 def _section(folder: Path) -> dict[str, Any] | None:

@@ -31,7 +31,7 @@ def label_rows(
     for number, columns in enumerate(tables):
         titles, cells = zip(*columns)
         for row in [titles] * (number == 0) + list(zip(*cells)):
-            yield [bb.spreadsheet_text(str(cell)) for cell in row]
+            yield [bb.toolkit.spreadsheet_text(str(cell)) for cell in row]
 
 
 def _of_cycles(models: Sequence[Model], data: str, confidence: bool) -> Columns:

@@ -20,7 +20,7 @@ _LIGHT_SAMPLE = 10
 def boundary_bins(curves: Curves, rule: str) -> bb.Integers:
     """The starting bins of the curves that the rule keeps."""
     if rule not in RULES:
-        raise bb.unknown("boundary rule", rule, RULES)
+        raise bb.toolkit.unknown("boundary rule", rule, RULES)
     lengths = curves.lengths
     if not len(lengths):
         return curves.starts

@@ -63,7 +63,7 @@ class EWT(TransformerMixin, BaseEstimator):
         self.spectrum_ = np.abs(fft.rfft(signals)[:, :bins]).mean(axis=0)
         steps = smoothing_steps(bins, self.mode)
         if self.mode == "count":
-            count = bb.whole_number("bands", self.bands) - 1
+            count = bb.toolkit.whole_number("bands", self.bands) - 1
             curves = trace_minima(self.spectrum_, steps, until_live=count)
             kept = longest_bins(curves, count)
         else:

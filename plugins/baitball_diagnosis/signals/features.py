@@ -39,7 +39,7 @@ class TimeFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> "TimeFeatures":
         samples = validate_data(self, X).shape[1]
-        if samples % bb.whole_number("segments", self.segments):
+        if samples % bb.toolkit.whole_number("segments", self.segments):
             raise bb.InputError(f"{samples} samples do not divide into {self.segments} segments")
         return self
 

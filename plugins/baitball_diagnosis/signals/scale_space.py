@@ -42,7 +42,7 @@ def trace_minima(spectrum: bb.Floats, steps: int, until_live: int = -1) -> Curve
 def smoothing_steps(bins: int, mode: str) -> int:
     """`extended` gives the paper's 25,000 steps for its 6000 samples."""
     if mode not in MODES:
-        raise bb.unknown("scale-space mode", mode, MODES)
+        raise bb.toolkit.unknown("scale-space mode", mode, MODES)
     longer = {"reference": 0, "extended": bins**2 / 360, "count": bins**2 / 20}[mode]
     return math.ceil(max(bins / 3, longer))
 
