@@ -1,33 +1,31 @@
-"""Plumbing for plugin authors: checking input, reading tables, and writing output."""
+"""Plumbing for plugin authors: checking input, reading tables, and writing output.
 
-from typing import TYPE_CHECKING, Any
+Commands load at every start, so each name is imported on first use. toolkit.pyi gives their types.
+"""
 
-from baitball.delimited import Delimited
-from baitball.engine.arguments import job_count
-from baitball.errors import unknown, whole_number
-from baitball.files import spreadsheet_text, write_whole
-from baitball.progress import ProgressBar
-from baitball.study.spelling import assignments
+import pkgutil
+from typing import Any
 
-if TYPE_CHECKING:
-    from baitball.cli.parsing import Options
-
-__all__ = [
-    "Delimited",
-    "Options",
-    "ProgressBar",
-    "assignments",
-    "job_count",
-    "spreadsheet_text",
-    "unknown",
-    "whole_number",
-    "write_whole",
-]
+_HOMES = {
+    "Delimited": "delimited",
+    "Options": "cli.parsing",
+    "ProgressBar": "progress",
+    "assignments": "study.spelling",
+    "job_count": "engine.arguments",
+    "spreadsheet_text": "files",
+    "unknown": "errors",
+    "whole_number": "errors",
+    "write_whole": "files",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name != "Options":
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from baitball.cli.parsing import Options  # Only commands should pay for importing Typer.
+    globals()[name] = pkgutil.resolve_name(f"baitball.{_HOMES[name]}:{name}")
+    return globals()[name]
 
-    return Options
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,9 @@
+from .cli.parsing import Options as Options
+from .delimited import Delimited as Delimited
+from .engine.arguments import job_count as job_count
+from .errors import unknown as unknown
+from .errors import whole_number as whole_number
+from .files import spreadsheet_text as spreadsheet_text
+from .files import write_whole as write_whole
+from .progress import ProgressBar as ProgressBar
+from .study.spelling import assignments as assignments
