@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from baitball.engine.syntax import names_in
+from baitball.engine.walking import names_in, reachable
 
 _GENERATORS = (np.random.BitGenerator, np.random.RandomState, random.Random)
 # The code of these keeps no generator for the user, and is too large to search.
@@ -123,17 +123,9 @@ def _state(generator: Any) -> bytes:
 
 
 def _generators(root: Any) -> Iterator[Any]:
-    seen, waiting = {id(root): root}, [root]
-    while waiting:
-        item = waiting.pop()
-        if issubclass(type(item), _GENERATORS):
-            if not isinstance(item, random.SystemRandom):
-                yield item
-            continue
-        for part in filter(gc.is_tracked, _parts(item)):
-            if id(part) not in seen:
-                seen[id(part)] = part
-                waiting.append(part)
+    for item in reachable([root], lambda item: filter(gc.is_tracked, _parts(item)), {}):
+        if issubclass(type(item), _GENERATORS) and not isinstance(item, random.SystemRandom):
+            yield item
 
 
 def _parts(item: Any) -> list[Any]:
@@ -149,7 +141,7 @@ def _parts(item: Any) -> list[Any]:
     if issubclass(kind, type):
         is_library = _package(item.__module__) in _LIBRARIES
         return [] if is_library else [*_contents(item), *item.__bases__]
-    if kind is FrameType or _package(kind.__module__) in _OPAQUE:
+    if kind is FrameType or issubclass(kind, _GENERATORS) or _package(kind.__module__) in _OPAQUE:
         return []
     return gc.get_referents(item)
 

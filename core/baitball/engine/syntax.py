@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from baitball import registry
+from baitball.engine.walking import names_in, reachable
 
 _INSTALLED = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
 _WRAPPED = ("py_func", "function", "__wrapped__")
@@ -34,25 +35,27 @@ def syntax(role: str, root: Any, package: str = "") -> dict[str, list[Any]]:
 
 
 def _own_functions(root: Any, package: str) -> Iterator[types.FunctionType]:
+    """A member of the user's modules, classes and objects counts if any such function names it."""
     names, namespaces = {"__call__"}, []
     seen: dict[int, Any] = {}
-    waiting = [root]
-    while waiting:
-        value = waiting.pop(0)
-        if id(value) not in seen:
-            seen[id(value)] = value
-            waiting += _contents(value)
-            own = _is_own(value, package)
-            if own and isinstance(value, types.FunctionType):
-                yield value
-                used, scope = set(names_in(value.__code__)), value.__globals__
-                names |= used
-                waiting += [scope[name] for name in sorted(used & scope.keys())]
-            elif own:
-                namespaces.append(getattr(value, "__dict__", {}))
-        if not waiting:
-            members = (space[name] for space in namespaces for name in sorted(names & space.keys()))
-            waiting = [member for member in members if id(member) not in seen]
+
+    def is_own_function(value: Any) -> bool:
+        return isinstance(value, types.FunctionType) and _is_own(value, package)
+
+    def parts(value: Any) -> list[Any]:
+        if is_own_function(value):
+            used, scope = set(names_in(value.__code__)), value.__globals__
+            names.update(used)
+            return [*_contents(value), *(scope[name] for name in sorted(used & scope.keys()))]
+        if _is_own(value, package):
+            namespaces.append(getattr(value, "__dict__", {}))
+        return _contents(value)
+
+    roots = [root]
+    while roots:
+        yield from filter(is_own_function, reachable(roots, parts, seen))
+        members = (space[name] for space in namespaces for name in sorted(names & space.keys()))
+        roots = [member for member in members if id(member) not in seen]
 
 
 def _contents(value: Any) -> list[Any]:
@@ -88,12 +91,6 @@ def _is_own(value: Any, package: str) -> bool:
     file = getattr(sys.modules[name], "__file__", None)
     folders = [file] if file else list(getattr(sys.modules[name], "__path__", []))
     return any(not folder.startswith(_INSTALLED) for folder in folders)
-
-
-def names_in(code: types.CodeType) -> list[str]:
-    """The globals and attributes that the code names, in its nested functions too."""
-    nested = (part for part in code.co_consts if isinstance(part, types.CodeType))
-    return [*code.co_names, *(name for part in nested for name in names_in(part))]
 
 
 def _definition(function: types.FunctionType) -> Definition | None:
