@@ -1,10 +1,15 @@
+import contextlib
+import io
 import subprocess
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from baitball.cli import app
 
 ROOT = Path(__file__).parents[1]
 BOX = [(-5, 5)] * 3
@@ -47,6 +52,20 @@ def python(source, **keywords):
     process = subprocess.run(command, capture_output=True, text=True, timeout=300, **keywords)
     assert process.returncode == 0, process.stderr
     return process.stdout
+
+
+def command(*arguments, status=0):
+    """As `cli`, but in this process, which saves the seconds that a new one spends on imports."""
+    out, errors = io.StringIO(), io.StringIO()
+    with (
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(errors),
+        warnings.catch_warnings(action="default"),
+        pytest.raises(SystemExit) as ending,
+    ):
+        app.run(list(map(str, arguments)))
+    assert ending.value.code == status, out.getvalue() + errors.getvalue()
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), errors.getvalue())
 
 
 def cli(*arguments, status=0, **keywords):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import baitball as bb
-from support import cli, python
+from support import cli, command, python
 
 LOCAL_FILE = """
 import baitball as bb
@@ -46,17 +46,17 @@ def test_run_gives_what_minimize_does():
     ],
 )
 def test_bad_input_gets_a_message(arguments, message, here):
-    assert message in cli(*arguments.split(), status=2).stderr
+    assert message in command(*arguments.split(), status=2).stderr
 
 
 def test_a_local_file_serves_every_command(here):
     (here / "mine.py").write_text(LOCAL_FILE)
-    assert "ok  repeats a seed" in cli("check", "mine.py:jitter").stdout
-    assert "ok  can be sent" in cli("check", "mine.py:valley").stdout
-    printed = json.loads(cli("run", "mine.py:jitter", "mine.py:ridge", "--json").stdout)
+    assert "ok  repeats a seed" in command("check", "mine.py:jitter").stdout
+    assert "ok  can be sent" in command("check", "mine.py:valley").stdout
+    printed = json.loads(command("run", "mine.py:jitter", "mine.py:ridge", "--json").stdout)
     assert (printed["error"], printed["dim"]) == (None, 4)
     arguments = "--optimizers tso,mine.py:jitter --objectives mine.py:valley --dim 3 --runs 2"
-    cli("compare", *arguments.split(), "--budget", 200, "--out", "out")
+    command("compare", *arguments.split(), "--budget", 200, "--out", "out")
     runs = pd.read_csv("out/runs.csv")
     assert runs["optimizer"].tolist() == ["tso", "tso", "jitter", "jitter"]
     assert set(zip(runs["objective"], runs["dim"], runs["nfev"])) == {("valley", 3, 200)}
@@ -70,7 +70,7 @@ def test_listing_imports_nothing_heavy():
         assert not {"numba", "numpy", "sklearn", "torch"} & set(sys.modules)
     """)
     assert "cec2022/f12" in printed
-    assert "restart = 'scalar'" in cli("list", "tso").stdout
+    assert "restart = 'scalar'" in command("list", "tso").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from baitball_objectives.audit import audit
-from support import cli
+from support import command
 
 
 @pytest.mark.parametrize("name", ["tso", "itso", "poa", "soa", "gwo", "woa"])
@@ -24,5 +24,5 @@ def test_a_users_optimizer_that_searches_the_diagonal_is_found_out(here):
         "    width = search.upper - search.lower\n"
         "    search.evaluate(search.lower + search.random((100, 1)) * width)"
     )
-    printed = cli("audit", "mine.py:line", "--budget", 1000).stdout
+    printed = command("audit", "mine.py:line", "--budget", 1000).stdout
     assert "biased toward the origin and the diagonal" in printed

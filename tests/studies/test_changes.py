@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import baitball as bb
-from support import BOX, Recorded, bowl, cli, python
+from support import BOX, Recorded, bowl, command, python
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -99,7 +99,7 @@ def test_the_command_prints_where_the_old_runs_are(here):
     for size in (5, 7):
         source = f"def mine(search):\n search.evaluate(search.best + search.normal(({size}, 10)))"
         (here / "m.py").write_text(source)
-        process = cli(*arguments.split())
+        process = command(*arguments.split())
     assert "kept as 'mine (old 1)'" in process.stderr
 
 

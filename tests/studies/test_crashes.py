@@ -3,7 +3,7 @@ import pytest
 
 import baitball as bb
 from baitball.report import tables
-from support import cli
+from support import command
 
 SETTINGS = {"objectives": ["cec2017/f1", "cec2017/f5"], "runs": 3, "budget": 60, "seed": 1}
 
@@ -31,7 +31,7 @@ def test_an_optimizer_that_always_crashed_changes_no_statistic(control):
 def test_the_page_and_the_terminal_show_the_exception(here):
     compare(["random", broken], out="out")
     said = "broken crashed in every run, and is left out of the ranks and tests: RuntimeError: no "
-    assert f"{said}<fish> in this sea" in cli("report", "out").stdout
+    assert f"{said}<fish> in this sea" in command("report", "out").stdout
     assert f"{said}&lt;fish&gt; in this sea" in (here / "out/report.html").read_text()
 
 

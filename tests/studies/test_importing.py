@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import baitball as bb
 from baitball import delimited
-from support import cli
+from support import command
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_results_from_elsewhere_join(study, text, here):
 
 def test_our_own_table_of_runs_joins_another_study(study):
     other = bb.compare({"=de": "de"}, "cec2017/f5", runs=2, budget=100, seed=2, out="other")
-    assert "leaves out 1 objective" in cli("report", "out", "--add", "other/runs.csv").stdout
+    assert "leaves out 1 objective" in command("report", "out", "--add", "other/runs.csv").stdout
     theirs = bb.open_study("out").to_frame().query("optimizer == '=de'")
     assert theirs["fun"].tolist() == other.to_frame()["fun"].tolist()
 

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import baitball as bb
-from support import BOX, Recorded, bowl, cli, python
+from support import BOX, Recorded, bowl, cli, command, python
 
 BOWL = bb.Objective(bowl, BOX, optimum=0)
 
@@ -187,7 +187,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_runs(here):
     with cluster, distributed.Client(cluster) as client:
         by_client = bb.compare(objectives=problems, scheduler=client, **settings)
         arguments = "--optimizers tso,poa --objectives cec2017/f5 --runs 8 --budget 300 --seed 1"
-        cli("compare", *arguments.split(), "--scheduler", cluster.scheduler_address)
+        command("compare", *arguments.split(), "--scheduler", cluster.scheduler_address)
     assert (here / "died").exists()
     assert_same_runs(by_client, bb.compare(objectives=["cec2017/f5", BOWL], jobs=1, **settings))
     assert_same_runs(bb.open_study("results"), bb.compare(objectives="cec2017/f5", **settings))
@@ -272,10 +272,10 @@ def test_a_file_and_options_describe_the_same_study(here):
         seed = 5
         out = "out"
     """)
-    cli("compare", "plans/study.toml", "--seed", 1)
+    command("compare", "plans/study.toml", "--seed", 1)
     common = ["--optimizers", "tso, no p1=itso(p1_factor=false)", "--runs", 2, "--budget", 100]
-    cli("compare", *common, "--objectives", "cec2022/f1", "--seed", 1)
-    cli("compare", *common, "--objectives", "cec2017/f1", "--dim", "10,30")
+    command("compare", *common, "--objectives", "cec2022/f1", "--seed", 1)
+    command("compare", *common, "--objectives", "cec2017/f1", "--dim", "10,30")
     assert_same_runs(bb.open_study("plans/out"), bb.open_study("results"))
     (here / "typo.toml").write_text("budgett = 5")
-    assert "Did you mean 'budget'" in cli("compare", "typo.toml", status=2).stderr
+    assert "Did you mean 'budget'" in command("compare", "typo.toml", status=2).stderr

@@ -7,7 +7,7 @@ import pytest
 
 import baitball as bb
 from baitball.study.store import Store
-from support import BOX, bowl, cli
+from support import BOX, bowl, command
 
 F5 = "cec2017/f5"
 
@@ -205,7 +205,9 @@ def test_the_command_edits_selects_and_exports():
     edits = "--remove random --rename tso(population=5)=small,de=DE --order small"
     shown = "--only tso(population=8),DE --objectives F5 --dim 10 --out paper --curves c.csv"
     shown += " --floor 1e9 --plus control --no-holm"
-    printed = cli("report", "ours", *edits.split(), *shown.split(), "--best-points", "p.csv").stdout
+    printed = command(
+        "report", "ours", *edits.split(), *shown.split(), "--best-points", "p.csv"
+    ).stdout
     assert "Errors up to 1e+09 count as 0" in printed
     assert "To undo: baitball report ours --add ours/removed/1" in printed
     assert bb.open_study("ours").labels == ["small", "DE", "tso(population=8)"]

@@ -38,10 +38,15 @@ def build() -> typer.Typer:
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
     exit_if_interrupt_is_ignored()
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
+    """Carry out one command, and exit with its status."""
+    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
     try:
-        build()()
+        build()(arguments)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
