@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import baitball as bb
-from support import cli
+from support import command
 
 SETTINGS = {"budget": 100, "seed": 1, "jobs": 1}
 
@@ -30,10 +30,16 @@ def test_a_result_does_not_depend_on_what_else_the_folder_holds(first, here):
     assert len(first.to_frame()) == 24
 
 
+@pytest.mark.parametrize("wrong", ["--format jpg", "--width 1", "--floor -1"])
+def test_a_wrong_setting_of_the_report_is_refused_before_any_run(wrong, here):
+    command("compare", "--objectives", "cec2017/f1", "--budget", 50, *wrong.split(), status=2)
+    assert not list(here.iterdir())
+
+
 def test_the_command_reports_what_it_named_and_added(first, here):
     (here / "theirs.csv").write_text("optimizer,objective,dim,error\n" + "theirs,f5,10,1\n" * 3)
     arguments = "--optimizers de,tso --objectives cec2017/f5 --runs 2 --budget 100 --add theirs.csv"
-    printed = cli("compare", *arguments.split()).stdout
+    printed = command("compare", *arguments.split()).stdout
     assert "against de" in printed
     assert "Other runs in the folder: 30." in printed
     summary = pd.read_csv("results/summary.csv")

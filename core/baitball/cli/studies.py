@@ -1,6 +1,5 @@
 """`baitball compare` and `baitball report`."""
 
-import contextlib
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +11,7 @@ from baitball.cli import parsing
 
 if TYPE_CHECKING:
     from baitball.report.analysis import Analysis
-    from baitball.report.tables import Table
+    from baitball.report.cells import Table
 
 _DEFAULT_OPTIMIZERS = ["tso", "itso", "poa", "soa"]
 _DEMONSTRATION = "Demonstration: CEC2017 at D=10, with 10 runs where the official protocol has 51."
@@ -175,8 +174,6 @@ def _settings(stored: dict[str, Any], **given: Any) -> dict[str, Any]:
     """Checked before any work is done."""
     from baitball.comparison import report_settings
 
-    with contextlib.suppress(TypeError, ValueError):  # It is no number.
-        given["width"] = float(given["width"])
     settings = stored | {name: value for name, value in given.items() if value is not None}
     report_settings(settings)
     return settings
@@ -220,12 +217,12 @@ def _present(
 ) -> None:
     import shutil
 
-    from baitball.report import tables
+    from baitball.report import cells, tables
 
     analysis = study.analysis(control, **settings)
     columns = max(4, shutil.get_terminal_size().columns // _COLUMN_WIDTH - 1)
     for table in tables.result_tables(analysis):
-        for part in tables.split(table, columns):
+        for part in cells.split(table, columns):
             _print(part)
     _print_ranking(analysis)
     if study.has_shifted:

@@ -23,8 +23,9 @@ def trace(
 ) -> None:
     """Draw how an optimizer searches, from one run of 15,000 evaluations by default."""
     from baitball.report.figures import saving
+    from baitball.report.settings import checked_format
 
-    format = saving.checked_format(out.suffix[1:])
+    format = checked_format(out.suffix[1:])
     problem = bb.objective(objective, **parsing.objective_keywords(dim, keyword))
     options = parsing.assignments(option)
     figure = bb.figures.trace(

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from baitball.report.analysis import Analysis
-from baitball.report.cells import Cell, from_columns, number, numbers
-from baitball.report.cells import Table as Table
-from baitball.report.cells import split as split
+from baitball.report.cells import Cell, Table, from_columns, number, numbers
 from baitball.report.groups import NOT_RUN, Group, groups_of
-from baitball.report.groups import short_name as short_name
 from baitball.report.statistics import LEVEL
 from baitball.study.store import Quoted, StoredProblem
 

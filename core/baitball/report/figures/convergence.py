@@ -11,8 +11,9 @@ from baitball.report.analysis import Analysis
 from baitball.report.figures import lines, panels
 from baitball.report.figures.choosing import Names, View, analysis_of, names_of
 from baitball.report.figures.scale import Scale, count_evaluations
-from baitball.report.figures.sheet import Sheet, Size
+from baitball.report.figures.sheet import Sheet
 from baitball.report.outcomes import Outcomes
+from baitball.report.settings import Size
 from baitball.study.store import StoredProblem
 from baitball.typing import Floats
 

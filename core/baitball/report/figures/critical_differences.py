@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from baitball.report import statistics
 from baitball.report.figures.choosing import Names, View, analysis_of, ranks_on
-from baitball.report.figures.sheet import Sheet, Size
+from baitball.report.figures.sheet import Sheet
+from baitball.report.settings import Size
 
 if TYPE_CHECKING:
     from baitball.comparison import Study

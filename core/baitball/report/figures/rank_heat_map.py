@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from baitball.report.figures.choosing import Names, View, analysis_of, ranks_on
 from baitball.report.figures.heat_map import heat_map
-from baitball.report.figures.sheet import Sheet, Size
+from baitball.report.figures.sheet import Sheet
+from baitball.report.settings import Size
 
 if TYPE_CHECKING:
     from baitball.comparison import Study

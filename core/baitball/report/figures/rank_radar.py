@@ -11,7 +11,8 @@ from baitball.errors import InputError
 from baitball.report.analysis import Analysis
 from baitball.report.figures import lines
 from baitball.report.figures.choosing import Names, View, analysis_of, ranks_on
-from baitball.report.figures.sheet import Sheet, Size
+from baitball.report.figures.sheet import Sheet
+from baitball.report.settings import Size
 
 if TYPE_CHECKING:
     from baitball.comparison import Study

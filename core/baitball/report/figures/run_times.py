@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from baitball.report.analysis import Analysis
 from baitball.report.figures import lines, panels
 from baitball.report.figures.choosing import Names, View, analysis_of
-from baitball.report.figures.sheet import Sheet, Size
+from baitball.report.figures.sheet import Sheet
+from baitball.report.settings import Size
 from baitball.study.plan import CURVE_SHARES, evaluations_at
 from baitball.study.records import SOLVED_BELOW
 from baitball.study.store import StoredProblem

@@ -10,7 +10,6 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from baitball import files
-from baitball.errors import unknown
 from baitball.report.analysis import Analysis
 from baitball.report.competition import file_name
 from baitball.report.figures import (
@@ -23,7 +22,7 @@ from baitball.report.figures import (
     sweep_heat_map,
 )
 from baitball.report.figures.choosing import ranks_on
-from baitball.report.figures.sheet import inches
+from baitball.report.settings import DEFAULTS, checked_format, inches
 from baitball.report.tidying import remove_earlier
 
 # Without a date, the same figure gives the same file.
@@ -34,25 +33,19 @@ def write_figures(
     analyses: Mapping[str, Analysis],
     folder: Path,
     *,
-    format: str | None = None,
-    width: str | float | None = None,
+    format: str = DEFAULTS.format,
+    width: str | float = DEFAULTS.width,
 ) -> dict[str, dict[str, Any]]:
     """Write the figures of each analysis, whose key ends their names, and remove earlier ones.
 
     Returns, by that key, lists of base64 SVG images: under `diagram`, `ranks` and `sweeps`, and
     under `groups`, by title, `convergence`, `boxes` and `run_times`.
     """
-    album = _Album(checked_format(format or "pdf"))
-    across, _ = inches("double" if width is None else width)
+    album = _Album(checked_format(format))
+    across, _ = inches(width)
     shown = {key: _draw(each, key, across, album) for key, each in analyses.items()}
     album.write(folder)
     return shown
-
-
-def checked_format(format: str) -> str:
-    if str(format).lower() not in _METADATA:
-        raise unknown("format", format, _METADATA)
-    return format.lower()
 
 
 def as_bytes(figure: Figure, format: str, *, outlines: bool = True) -> bytes:

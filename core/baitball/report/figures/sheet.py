@@ -7,7 +7,6 @@ several times.
 import contextlib
 import io
 import math
-import numbers
 import unicodedata
 import warnings
 from collections import Counter
@@ -21,12 +20,9 @@ from matplotlib.textpath import text_to_path
 
 from baitball.errors import InputError
 from baitball.report.figures import fonts
+from baitball.report.settings import Size, inches
 
-Size = str | float | tuple[float, float]
-
-WIDTHS = {"single": 3.5, "double": 7.0}
 POINTS = 7
-_LEAST, _MOST = 2, 50  # Inches of width.
 _STYLE = {
     "font.size": POINTS,
     "axes.titlesize": POINTS + 1,
@@ -49,19 +45,6 @@ _STYLE = {
     "savefig.dpi": 600,
     "svg.hashsalt": "baitball",
 }
-
-
-def inches(size: Any) -> tuple[float, float | None]:
-    """The width, and the height if one is given."""
-    if isinstance(size, str):
-        with contextlib.suppress(ValueError):
-            size = WIDTHS.get(size) or float(size)
-    width, height = size if isinstance(size, tuple | list) and len(size) == 2 else (size, None)
-    if not (_is_within(width, _LEAST) and (height is None or _is_within(height, 1))):
-        raise InputError(
-            f"a figure's size is single, double, or from {_LEAST} to {_MOST} inches, not {size!r}"
-        )
-    return float(width), height
 
 
 class Sheet(Figure):
@@ -140,7 +123,3 @@ class Sheet(Figure):
 def plain(text: str) -> str:
     """On one line, with accents joined to their letters."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
-def _is_within(length: Any, least: float) -> bool:
-    return isinstance(length, numbers.Real) and least <= float(length) <= _MOST

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from baitball.errors import InputError, unknown
 from baitball.report.figures.choosing import Names, View, analysis_of, ranks_on
 from baitball.report.figures.heat_map import heat_map
-from baitball.report.figures.sheet import Sheet, Size
+from baitball.report.figures.sheet import Sheet
+from baitball.report.settings import Size
 from baitball.study.selection import Sweep
 
 if TYPE_CHECKING:

@@ -15,7 +15,8 @@ from baitball.errors import InputError
 from baitball.problem.objective import Objective
 from baitball.report.figures.recording import Recording, record
 from baitball.report.figures.scale import Scale, count_evaluations
-from baitball.report.figures.sheet import POINTS, Sheet, Size
+from baitball.report.figures.sheet import POINTS, Sheet
+from baitball.report.settings import Size
 from baitball.typing import Floats
 
 _BUDGET, _NAMED_BUDGET = 15_000, 100  # 30 members for 500 iterations, as most papers have it.
