@@ -1,10 +1,12 @@
 """`compare`, `open_study` and the `Study` that they return."""
 
+import contextlib
 import dataclasses
 import os
+import shutil
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,9 +36,9 @@ class Study:
 
     def __init__(self, selection: Selection, plan: Plan | None = None) -> None:
         self._selection, self._store = selection, selection.store
-        self._plan = (
-            Plan([], [], None, None) if plan is None else plan
-        )  # The functions that are at hand.
+        # The functions that are at hand.
+        self._plan = Plan([], [], None, None) if plan is None else plan
+        self._removed: list[Path] = []
 
     @property
     def labels(self) -> list[str]:
@@ -122,9 +124,9 @@ class Study:
     def remove(self, labels: Iterable[str]) -> Path:
         """Move optimizers out to a study of their own. `add` of the folder returned undoes it."""
         gone = self._stored(labels)
-        folder = editing.remove(self._store, gone)
+        self._removed.append(editing.remove(self._store, gone))
         self._changed(self._selection.relabelled(lambda old: (x for x in old if x not in gone)))
-        return folder
+        return self._removed[-1]
 
     def analysis(
         self, control: str | None = None, *, shifted: bool = False, **settings: Any
@@ -169,7 +171,7 @@ class Study:
 
     def _changed(self, selection: Selection) -> None:
         self._selection = selection
-        if self._store.folder:
+        if self._store.folder and not self._store.in_transaction:
             table.write_runs(selection, self._store.folder)
 
 
@@ -182,15 +184,29 @@ def report_settings(keywords: Mapping[str, Any]) -> ReportSettings:
 
 def open_study(folder: Folder, *, add: Iterable[Folder] = (), means: str | None = None) -> Study:
     """Open all that a folder holds. With `add`, as in `Study.add`, the folder may be new."""
-    sources = listed(add)
+    if sources := listed(add):
+        with edited_study(folder, sources, means) as study:
+            return study
+    return Study(Selection(Store(Path(folder), create=False)))
+
+
+@contextlib.contextmanager
+def edited_study(folder: Folder, sources: list[Any], means: str | None) -> Iterator[Study]:
+    """The study with `sources` added. That and the block's edits are kept all or none."""
     is_new = bool(sources) and not (Path(folder) / FILE_NAME).exists()
     if is_new:  # A faulty file must leave no empty study behind.
         with warnings.catch_warnings(action="ignore"):
             Study(Selection(Store(None, create=True))).add(*sources, means=means)
-    study = Study(Selection(Store(Path(folder), create=is_new)))
-    if sources:
-        study.add(*sources, means=means)
-    return study
+    study = Study(Selection(store := Store(Path(folder), create=is_new)))
+    with store.transaction():
+        try:
+            study.add(*sources, means=means)
+            yield study
+        except BaseException:
+            for copy in study._removed:  # The study gets these runs back.
+                shutil.rmtree(copy, ignore_errors=True)
+            raise
+    study._changed(study._selection)
 
 
 def compare(

@@ -214,3 +214,21 @@ def test_the_command_edits_selects_and_exports():
     for name in "paper/summary.csv", "c.csv", "p.csv":
         frame = pd.read_csv(name)[["optimizer", "objective"]].drop_duplicates()
         assert frame.to_numpy().tolist() == [["tso(population=8)", F5], ["DE", F5]]
+
+
+@pytest.mark.parametrize(
+    "wrong", ["--rename de=tso", "--order none", "--only random", "--dim 30", "--control none"]
+)
+def test_a_command_that_is_refused_makes_none_of_its_edits(wrong):
+    compare(["random", "de", "tso"])
+    compare("pso", out="other")
+    before = stored(), Path("ours/runs.csv").read_bytes()
+    command("report", "ours", "--add", "other", "--remove", "random", *wrong.split(), status=2)
+    assert (stored(), Path("ours/runs.csv").read_bytes()) == before
+    assert not list(Path("ours").glob("removed/*"))
+
+
+def test_the_control_is_named_as_any_other_optimizer():
+    assert compare(["de", "tso(population=5)"]).analysis("TSO(population = 5)").control == (
+        "tso(population=5)"
+    )

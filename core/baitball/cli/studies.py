@@ -1,5 +1,6 @@
 """`baitball compare` and `baitball report`."""
 
+import contextlib
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -146,23 +147,31 @@ def report(
     width: Width = None,
 ) -> None:
     """Write a study's page, LaTeX tables, figures and CSV files."""
+    from baitball.comparison import edited_study
+
     dims = None if dim is None else [_whole(each) for each in parsing.names(dim)]
     settings = _settings({}, floor=floor, plus=plus, holm=holm, format=format, width=width)
-    study = bb.open_study(folder, add=add or (), means=means)
-    if remove is not None:
-        kept = study.remove(_labels(remove, study))
+    opening: contextlib.AbstractContextManager[bb.Study] = (
+        edited_study(folder, add or [], means)
+        if add or rename or {remove, order} != {None}
+        else contextlib.nullcontext(bb.open_study(folder))  # It may be read-only, or in use.
+    )
+    with opening as study:
+        kept = None if remove is None else study.remove(_labels(remove, study))
+        if rename:
+            study.rename(dict(pair for text in rename for pair in _renames(text, study.labels)))
+        if order is not None:
+            study.reorder(_labels(order, study))
+        study = study.select(
+            None if only is None else _labels(only, study),
+            None if objectives is None else parsing.names(objectives),
+            dims,
+        )
+        if control is not None:
+            study.select(control)  # A wrong one is refused while the edits can be undone.
+    if kept:
         undo = shlex.join(["baitball", "report", str(folder), "--add", str(kept)])
         print(f"Removed {remove}. To undo: {undo}\n")
-    if rename:
-        pairs = [pair for text in rename for pair in _renames(text, study.labels)]
-        study.rename(dict(pairs))
-    if order is not None:
-        study.reorder(_labels(order, study))
-    study = study.select(
-        None if only is None else _labels(only, study),
-        None if objectives is None else parsing.names(objectives),
-        dims,
-    )
     _export(study, curves, best_points)
     if (add or remove) and study.to_frame().empty:
         print("The study is stored. It has no runs to report.")

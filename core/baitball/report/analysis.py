@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from baitball.errors import InputError, unknown
+from baitball.errors import InputError
 from baitball.report import statistics
 from baitball.report.outcomes import Outcomes
 from baitball.report.settings import DEFAULTS, ReportSettings
+from baitball.study import naming
 from baitball.study.plan import Key
 from baitball.study.records import SOLVED_BELOW
 from baitball.study.selection import Selection, Sweep
@@ -66,8 +67,8 @@ class Analysis:
         if not ran:
             raise InputError(f"the study has no {'shifted ' * twins}runs yet")
         present = [label for label in selection.optimizers() if label in ran]
-        if control not in (None, *present):
-            raise unknown("control", control, present)
+        if control is not None:
+            (control,) = naming.labels_called([control], present, "control")
         self.failures = [failed[label] for label in present if label in failed]
         self.crashed = {
             each.label: each.exception for each in self.failures if each.runs == ran[each.label]

@@ -55,10 +55,14 @@ class Database:
                 self._create()
             self._verify()
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._db.in_transaction
+
     @contextlib.contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:
         """One inside another is part of it."""
-        if self._db.in_transaction:
+        if self.in_transaction:
             yield
             return
         with self._explained(), self._db:

@@ -6,13 +6,15 @@ from baitball.errors import InputError, unknown
 from baitball.study.store import StoredProblem
 
 
-def labels_called(names: Iterable[str], labels: Iterable[str]) -> list[str]:
+def labels_called(
+    names: Iterable[str], labels: Iterable[str], role: str = "optimizer"
+) -> list[str]:
     """Spaces and case need not match, where that leaves no doubt."""
     known, found = list(labels), []
     for name in names:
         alike = [name] if name in known else [x for x in known if _bare(x) == _bare(name)]
         if len(alike) != 1:
-            raise unknown("optimizer in this study:", name, known, "report DIR")
+            raise unknown(f"{role} in this study:", name, known, "report DIR")
         found += alike
     if not found:
         raise InputError("name at least one optimizer")
