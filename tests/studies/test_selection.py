@@ -48,3 +48,16 @@ def test_the_command_reports_what_it_named_and_added(first, here):
         ["tso", 2],
         ["theirs", 3],
     ]
+
+
+def test_a_report_leaves_no_file_of_the_one_before_and_all_of_the_users(here):
+    study = bb.compare("de", ["classical/f1", "cec2017/f5"], runs=2, **SETTINGS)
+    study.select(objectives="classical").report("paper", format="svg")
+    assert len(list(here.glob("paper/*-shifted.csv"))) == 3
+    own = [here / "paper/mine-shifted.csv", here / "outside.csv"]
+    for path in own:
+        path.touch()
+    with (here / "paper/.written").open("a") as listing:
+        listing.write("\n../outside.csv")
+    study.select(objectives="cec2017").report("paper", format="svg")
+    assert [*here.glob("paper/**/*shifted*"), *here.glob("*.csv")] == own

@@ -1,5 +1,6 @@
 """Keeping the files of an earlier report from passing for part of the latest."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,9 +16,10 @@ def remove_earlier(folder: Path, written: Iterable[Path]) -> None:
     earlier = set(listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else ())
     # Where case is ignored, a file just written may still bear its earlier name.
     kept = {name.casefold() for name in names}
-    for path in list(folder.rglob("*")):
-        name = path.relative_to(folder).as_posix()
-        if name in earlier and name.casefold() not in kept and path.is_file():
+    for name in earlier:
+        path = folder / name
+        is_stale = name.casefold() not in kept and os.path.isfile(path)
+        if is_stale and path.resolve().is_relative_to(folder.resolve()):
             path.unlink()
     if names or earlier:
         files.write_whole(listing, "\n".join(sorted(names)))

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import pandas as pd
 
 from baitball import files
 from baitball.report import cells, latex, sheets, tables
@@ -33,16 +32,18 @@ def write_report(
     analyses = {"": Analysis(selection, control, twins=False, settings=settings)}
     if selection.has_twins():
         analyses["-shifted"] = Analysis(selection, control, twins=True, settings=settings)
-    table.write_runs(selection, folder)
+    written = table.write_runs(selection, folder)
+    for suffix, each in analyses.items():
+        for name, frame in ("summary", each.summary), ("ranking", each.ranking.reset_index()):
+            written.append(folder / f"{name}{suffix}.csv")
+            files.write_csv(written[-1], frame.columns, frame.itertuples(index=False))
+    remove_earlier(folder, written)
     write_result_files(analyses[""], folder / "competition")
     drawn = write_figures(
         analyses, folder / "figures", format=settings.format, width=settings.width
     )
     catalogue = Catalogue()
-    parts = [
-        _write_part(each, catalogue, folder, suffix, drawn[suffix])
-        for suffix, each in analyses.items()
-    ]
+    parts = [_part(each, catalogue, drawn[suffix]) for suffix, each in analyses.items()]
     setting_tables = catalogue.settings(analyses[""])
     _write_tables(list(catalogue.tables.values()), folder)
     page = _TEMPLATES.get_template("page.html").render(
@@ -73,13 +74,8 @@ def _write_tables(every_table: list[cells.Table], folder: Path) -> None:
     files.write_whole(folder / "latex" / "main.tex", latex.document(whole))
 
 
-def _write_part(
-    analysis: Analysis, catalogue: Catalogue, folder: Path, suffix: str, drawn: dict[str, Any]
-) -> dict[str, Any]:
-    """Write the CSV files of one analysis, and return what the page shows of it."""
-    _write_frame(folder / f"summary{suffix}.csv", analysis.summary)
-    _write_frame(folder / f"ranking{suffix}.csv", analysis.ranking.reset_index())
-
+def _part(analysis: Analysis, catalogue: Catalogue, drawn: dict[str, Any]) -> dict[str, Any]:
+    """What the page shows of one analysis."""
     overview, groups = catalogue.overview(analysis), []
     for group in groups_of(analysis):
         title, problems = group.title, group.problems
@@ -94,7 +90,7 @@ def _write_part(
             }
         )
     return {
-        "shifted": bool(suffix),
+        "shifted": analysis.twins,
         "findings": tables.findings(analysis),
         "crashes": tables.crashes(analysis),
         "overview": overview,
@@ -103,10 +99,6 @@ def _write_part(
         "sweep_figures": drawn["sweeps"],
         "groups": groups,
     }
-
-
-def _write_frame(path: Path, frame: pd.DataFrame) -> None:
-    files.write_csv(path, frame.columns, frame.itertuples(index=False))
 
 
 def _span(counts: Iterable[int]) -> str:

@@ -31,10 +31,13 @@ def exception_of(failure: str) -> str:
     return textwrap.shorten(" ".join(after), _LONGEST_EXCEPTION) or lines[-1].strip()
 
 
-def write_runs(selection: Selection, folder: Path) -> None:
-    """In the study's own folder the table holds every stored run, whatever is selected."""
+def write_runs(selection: Selection, folder: Path) -> list[Path]:
+    """In the study's own folder the tables hold every stored run, whatever is selected."""
     if selection.store.folder and folder.resolve() == selection.store.folder.resolve():
         selection = Selection(selection.store)
-    write_csv(folder / "runs.csv", COLUMNS, rows(selection, twins=False))
+    paths = [folder / "runs.csv"]
+    write_csv(paths[0], COLUMNS, rows(selection, twins=False))
     if selection.problems(twins=True):
-        write_csv(folder / "runs-shifted.csv", COLUMNS, rows(selection, twins=True))
+        paths.append(folder / "runs-shifted.csv")
+        write_csv(paths[1], COLUMNS, rows(selection, twins=True))
+    return paths
