@@ -69,7 +69,11 @@ def test_listing_imports_nothing_heavy():
         build()(["list"], standalone_mode=False)
         assert not {"numba", "numpy", "sklearn", "torch"} & set(sys.modules)
     """)
-    assert "cec2022/f12" in printed
+    assert "\n  cec2022 " in printed
+    assert "engineering/i-beam" in printed
+    assert "cec2022/f12" not in printed
+    assert "cec2022/f12" in command("list", "cec2022").stdout
+    assert "Rastrigin" in command("list", "classical/f9").stdout
     assert "restart = 'scalar'" in command("list", "tso").stdout
 
 

@@ -13,22 +13,23 @@ from baitball.cli import copying, parsing
 
 
 def list_names(
-    name: Annotated[str | None, typer.Argument(help="An optimizer, family or suite.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="An optimizer, family, suite or objective.")
+    ] = None,
 ) -> None:
-    """List the optimizers, suites and objectives, or describe an optimizer, family or suite."""
+    """List the optimizers and suites, or describe one of them."""
     objectives = registry.registered("objectives")
     families = registry.registered("families")
     if name is None:
         for title, entries in _grouped(registry.registered("optimizers")).items():
             _print_entries(title, entries)
         _print_entries("Families of optimizers, named FAMILY:NAME", families)
-        _print_entries(
-            "Suites", dict.fromkeys(registry.suites(), "") | registry.registered("suites")
-        )
-        _print_objective_names(objectives)
+        _print_suites(objectives)
     elif name.lower() in registry.suites():
         prefix = f"{name.lower()}/"
         _print_entries("Objectives", {k: v for k, v in objectives.items() if k.startswith(prefix)})
+    elif name.lower() in objectives:
+        _print_entries("Objectives", {name.lower(): objectives[name.lower()]})
     elif name.lower() in families:
         _print_entries("Optimizers", registry.family(name.lower()))
     elif name.lower() in registry.optimizers() or registry.in_family(name):
@@ -37,7 +38,7 @@ def list_names(
         for option in list(inspect.signature(function).parameters.values())[1:]:
             print(f"  {option.name} = {option.default!r}")
     else:
-        known = [*registry.optimizers(), *families, *registry.suites()]
+        known = [*registry.optimizers(), *families, *registry.suites(), *objectives]
         raise registry.unknown_optimizer("optimizer or suite", name, known)
 
 
@@ -96,15 +97,18 @@ def _is_optimizer(name: str) -> bool:
     return name.lower() in registry.optimizers()
 
 
-def _print_objective_names(objectives: dict[str, Any]) -> None:
-    """A paragraph for each suite: a line each would push the optimizers off the screen."""
-    print("Objectives (`baitball list SUITE` describes them)")
-    paragraphs: dict[str, list[str]] = {}
-    for name in objectives:
-        paragraphs.setdefault(name.rpartition("/")[0], []).append(name)
-    wrapper = textwrap.TextWrapper(100, "  ", "    ", break_on_hyphens=False)
-    for names in paragraphs.values():
-        print(wrapper.fill("  ".join(names)))
+def _print_suites(objectives: dict[str, Any]) -> None:
+    """A suite's own summary stands for its objectives, of which there are hundreds in all."""
+    summaries = {k: registry.summary(v) for k, v in registry.registered("suites").items()}
+    width = max(map(len, registry.suites()), default=0)
+    print("Suites (`baitball list SUITE` names their objectives, such as cec2017/f5)")
+    for suite in registry.suites():
+        members = "  ".join(name for name in objectives if name.startswith(f"{suite}/"))
+        head = f"  {suite:<{width}}  "
+        wrapper = textwrap.TextWrapper(100, head, " " * len(head), break_on_hyphens=False)
+        print(wrapper.fill(summaries.get(suite) or members) or head.rstrip())
+    if single := {name: entry for name, entry in objectives.items() if "/" not in name}:
+        _print_entries("\nOther objectives", single)
 
 
 def _print_entries(title: str, entries: dict[str, Any]) -> None:
