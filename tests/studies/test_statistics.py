@@ -201,3 +201,11 @@ def test_curves_and_boxes_show_the_median_of_the_table(constraints):
     curves, boxes = bb.figures.convergence(study), bb.figures.box_plots(study)
     assert 10 ** curves.axes[0].lines[0].get_ydata()[-1] == pytest.approx(row["median"])
     assert 10 ** boxes.axes[0].lines[0].get_xdata()[0] == pytest.approx(row["median"])
+
+
+def test_a_failed_run_ranks_last_in_the_rank_sum_test():
+    expected = rank_sum_by_brute_force([1, 2, 3, 99], [5, 6, 7, 8]), 0.75
+    assert bb.rank_sum([1, 2, 3, np.nan], [5, 6, 7, 8]) == pytest.approx(expected)
+    assert bb.rank_sum([np.nan], [np.inf, None]) == (1, 0.5)
+    with pytest.raises(bb.InputError, match="at least one run"):
+        bb.rank_sum([], [1])

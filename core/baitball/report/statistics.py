@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from baitball.errors import InputError
 from baitball.report import permutation
 from baitball.typing import Floats
 
@@ -31,8 +32,14 @@ def quantiles(losses: Floats, shares: Sequence[float]) -> Floats:
 
 
 def rank_sum(sample: Floats, control: Floats) -> tuple[float, float]:
-    """The two-sided p, and Vargha and Delaney's A: how often a run beats one of the control's."""
-    if np.ptp(np.r_[sample, control]) == 0:
+    """The two-sided p, and Vargha and Delaney's A: how often a run beats one of the control's.
+
+    Lower is better. NaN is a failed run, and ranks last.
+    """
+    if not (len(sample) and len(control)):
+        raise InputError("a rank-sum test needs at least one run on each side")
+    sample, control = (np.fmin(np.asarray(runs, float), np.inf) for runs in (sample, control))
+    if (np.r_[sample, control] == sample[0]).all():
         return 1.0, 0.5
     p = permutation.rank_sum_p(sample, control)
     if p is None:
