@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from baitball import hooks
-from baitball.errors import InputError, unknown
+from baitball.errors import InputError, unknown, whole_number
 from baitball.option_types import Typed, like
 
 if TYPE_CHECKING:
@@ -189,19 +189,31 @@ def _run_once(path: Path, source: bytes) -> dict[str, Any]:
 
 def objective(name: str, **keywords: Any) -> "Objective":
     """Build the objective ``"suite/name"``. Keywords such as `dim` go to its factory."""
+    if name.lower() in suites() and name.lower() not in objectives():
+        raise InputError(f"{name} is a suite: give it as one, or name one of its objectives")
     return _build(name, load("objective", name), keywords)
 
 
 def suite(name: str, **keywords: Any) -> "list[Objective]":
-    """Build a suite's objectives. Those of a fixed dimension keep it, whatever `dim` says."""
+    """Build a suite's objectives. Those of a fixed dimension keep it, whatever `dim` says.
+
+    ``"file.py:name"`` is a list of objectives, or a function that returns one.
+    """
+    from baitball.problem.objective import Objective
+
+    if ".py" in name or name.lower() in registered("suites"):
+        entry = load("suite", name)
+        factory = entry if callable(entry) else lambda: entry
+        keywords = _typed(name, factory, keywords)
+        if not _accepts(factory, "dim"):
+            keywords.pop("dim", None)
+        made = [] if isinstance(entry, Objective) else _call_factory(name, factory, keywords)
+        members = list(made) if isinstance(made, Iterable) else []
+        if not members or not all(isinstance(each, Objective) for each in members):
+            raise InputError(f"the suite {name} must be a list of bb.Objective, or return one")
+        return [_stamp(each, each.name, factory, keywords) for each in members]
     if name.lower() not in suites():
         raise unknown("suite", name, suites())
-    if name.lower() in registered("suites"):
-        factory = load("suite", name)
-        keywords = _typed(name, factory, keywords)
-        return [
-            _stamp(o, o.name, factory, keywords) for o in _call_factory(name, factory, keywords)
-        ]
     built = []
     for member in objectives():
         if member.startswith(f"{name.lower()}/"):
@@ -214,6 +226,8 @@ def suite(name: str, **keywords: Any) -> "list[Objective]":
 def _build(name: str, entry: Any, keywords: dict[str, Any]) -> "Objective":
     from baitball.problem.objective import Objective
 
+    if not callable(entry):
+        raise InputError(f"{name} must be a bb.Objective or return one. A list of them is a suite")
     keywords = _typed(name, entry, keywords)
     dim = keywords.get("dim") if _accepts(entry, "dim") else keywords.pop("dim", None)
     factory = (lambda: entry) if isinstance(entry, Objective) else entry
@@ -229,7 +243,7 @@ def _build(name: str, entry: Any, keywords: dict[str, Any]) -> "Objective":
 
 def _typed(name: str, factory: Any, keywords: dict[str, Any]) -> dict[str, Any]:
     """Each keyword as the type of its default."""
-    parameters = inspect.signature(factory).parameters if callable(factory) else {}
+    parameters = inspect.signature(factory).parameters
     defaults = {keyword: parameter.default for keyword, parameter in parameters.items()}
     read = Typed({key: str(text) for key, text in keywords.items() if isinstance(text, Text)})
     typed = {}
@@ -238,6 +252,8 @@ def _typed(name: str, factory: Any, keywords: dict[str, Any]) -> dict[str, Any]:
             typed[keyword] = like(defaults.get(keyword), value, read.texts.get(keyword))
         except ValueError as error:
             raise InputError(f"keyword {keyword}={value!r} of {name}: {error}") from None
+    if typed.get("dim") is not None:
+        typed["dim"] = whole_number("dim", typed["dim"])
     return typed
 
 
@@ -257,8 +273,6 @@ def _accepts(factory: Callable[..., Any], keyword: str) -> bool:
 
 
 def _call_factory(name: str, factory: Callable[..., Any], keywords: dict[str, Any]) -> Any:
-    if not callable(factory):
-        raise InputError(f"{name} must be a bb.Objective or a function that returns one")
     signature = inspect.signature(factory)
     for keyword in keywords:
         if not _accepts(factory, keyword):
@@ -266,5 +280,8 @@ def _call_factory(name: str, factory: Callable[..., Any], keywords: dict[str, An
     try:
         signature.bind(**keywords)
     except TypeError as error:
-        raise InputError(f"cannot build the objective {name}: {error}") from None
+        raise InputError(
+            f"cannot build the objective {name}: {error}. If that is a keyword, give it; if it is"
+            " the point, name a bb.Objective(function, bounds) instead"
+        ) from None
     return factory(**keywords)

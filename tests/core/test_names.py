@@ -14,6 +14,15 @@ def tilted(dim=2, flip=False, scale=1.0, version="1.0", sizes=(1, 2), other=None
     made = bb.Objective(sum, [(0, 1)] * dim)
     made.got = flip, scale, version, sizes, other
     return made
+
+def bare(x):
+    return sum(x)
+
+def sized(dim=2):
+    return [bb.Objective(sum, [(0, 1)] * dim, name=name) for name in "ab"]
+
+fixed = sized(3)
+one = fixed[0]
 """
 
 
@@ -86,3 +95,28 @@ def test_a_keyword_of_another_type_is_refused(tilted, text):
 def test_a_suite_reads_its_keywords_too():
     made = bb.suite("classical", **parsing.objective_keywords(2, ["shift=7"]))[0]
     assert made.recipe == bb.suite("classical", dim=2, shift=7)[0].recipe
+
+
+def test_a_file_may_hold_a_suite(tilted, here):
+    (here / "plans").mkdir()
+    (here / "plans/s.toml").write_text("suites = ['../tilted.py:sized', '../tilted.py:fixed']")
+    suites = study_file.describe(here / "plans/s.toml", {"dims": [5]}).problems()
+    made = [(each.name, each.dim) for suite in suites for each in suite]
+    assert made == [("a", 5), ("b", 5), ("a", 3), ("b", 3)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bb.objective("tilted.py:fixed"), "A list of them is a suite"),
+        (lambda: bb.objective("tilted.py:bare"), r"name a bb.Objective\(function, bounds\)"),
+        (lambda: bb.objective("cec2017"), "cec2017 is a suite"),
+        (lambda: bb.suite("tilted.py:tilted"), "must be a list of bb.Objective"),
+        (lambda: bb.suite("tilted.py:one"), "must be a list of bb.Objective"),
+        (lambda: bb.suite("cec2017", dim=[10, 30]), "dim"),
+        (lambda: bb.compare("de", {"cec2017/f5": bb.Objective(bowl, BOX)}), "as a list"),
+    ],
+)
+def test_one_kind_in_place_of_another_is_named(tilted, call, message):
+    with pytest.raises(bb.InputError, match=message):
+        call()

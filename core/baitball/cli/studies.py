@@ -51,7 +51,7 @@ def compare(
     optimizers: Annotated[
         str | None, typer.Option(help="Such as 'tso,itso,plain=itso(p1_factor=false)'.")
     ] = None,
-    suite: Annotated[str | None, typer.Option(help="Such as cec2017,cec2022.")] = None,
+    suite: Annotated[str | None, typer.Option(help="Such as cec2017,FILE.py:NAME.")] = None,
     objectives: Annotated[str | None, typer.Option(help="Such as cec2017/f5,FILE.py:NAME.")] = None,
     dim: Annotated[str | None, typer.Option(help="Such as 10,30.")] = None,
     runs: Annotated[int | None, typer.Option(help="By default the official number.")] = None,

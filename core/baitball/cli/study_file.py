@@ -94,7 +94,7 @@ def _read(path: Path) -> Description:
     description = _validated(content, str(path))
     # Paths in the file are relative to it.
     description.out = description.out and path.parent / description.out
-    entries: list[Any] = [*description.optimizers, *description.objectives]
+    entries: list[Any] = [*description.optimizers, *description.objectives, *description.suites]
     for entry in entries:
         if ".py:" in entry.name:
             entry.name = str(path.parent / entry.name)

@@ -135,6 +135,8 @@ def _run_seed(*identity: object) -> int:
 
 
 def _objectives(items: Any) -> Iterator[Objective]:
+    if isinstance(items, Mapping):  # Its keys would be run in place of its values.
+        raise InputError("give the objectives as a list, each with its own name=")
     for item in listed(items):
         if isinstance(item, Objective):
             yield item
