@@ -11,6 +11,7 @@ import numpy as np
 from baitball import registry
 from baitball.engine.options import Optimizer
 from baitball.engine.result import Result
+from baitball.errors import InputError
 from baitball.interfaces.ask_tell import AskTell
 from baitball.interfaces.minimize import minimize
 from baitball.jit import checked
@@ -138,6 +139,10 @@ def check_objective(objective: Objective | str, points: int = 5) -> list[str]:
     It is evaluated about six times at each of `points` random points.
     """
     problem = registry.objective(objective) if isinstance(objective, str) else objective
+    if not isinstance(problem, Objective):
+        raise InputError(f"{problem!r} is no objective: wrap it in bb.Objective(function, bounds)")
+    if not problem.space.is_finite:
+        raise InputError("the check draws points from the box, so give it finite bounds")
     lower, upper = problem.bounds.T
     sample = np.random.default_rng(1).uniform(lower, upper, (points, problem.dim))
     values = np.empty(points)
@@ -149,6 +154,17 @@ def check_objective(objective: Objective | str, points: int = 5) -> list[str]:
     def agrees(other: Any) -> bool:
         return problem.noisy or np.array_equal(other, values, equal_nan=True)
 
+    def ignores_its_batch() -> bool:
+        others = [problem(x) for x in sample], problem(sample[::-1])[::-1]
+        if all(map(agrees, others)):
+            return True
+        if np.allclose(others, values, rtol=1e-9, atol=0, equal_nan=True):
+            raise ContractError(
+                "the values differ by rounding, as those of `@` on a batch do. A run then depends"
+                " on `jobs` as well as on its seed; np.einsum rounds each point alike"
+            )
+        return False
+
     def respects_optimum() -> bool:
         best = minimize(problem, optimizer="random", budget=points, seed=1)
         if problem.optimum is None or not best.success:
@@ -159,9 +175,7 @@ def check_objective(objective: Objective | str, points: int = 5) -> list[str]:
         {
             "gives one number per point, not all NaN": gives_numbers,
             "gives the same values again (or say noisy=True)": lambda: agrees(problem(sample)),
-            "gives a point the same value in any batch": (
-                lambda: agrees([problem(x) for x in sample]) and agrees(problem(sample[::-1])[::-1])
-            ),
+            "gives a point the same value in any batch": ignores_its_batch,
             "can be sent to a worker process": (
                 lambda: agrees(pickle.loads(cloudpickle.dumps(problem))(sample))
             ),

@@ -10,9 +10,9 @@ from support import cli, command, python
 LOCAL_FILE = """
 import baitball as bb
 
-def jitter(search, population=10):
-    while not search.done:
-        search.evaluate(search.best + search.normal((population, search.dim)))
+def jitter(s, population=10):
+    while not s.done:
+        s.evaluate(s.best + s.normal((population, s.dim)))
 
 def valley(dim=2):
     return bb.Objective(lambda x: abs(x - 1).sum(), [(-5, 5)] * dim, optimum=0)
@@ -52,6 +52,8 @@ def test_bad_input_gets_a_message(arguments, message, here):
 def test_a_local_file_serves_every_command(here):
     (here / "mine.py").write_text(LOCAL_FILE)
     assert "ok  repeats a seed" in command("check", "mine.py:jitter").stdout
+    assert "population = 10" in command("list", "mine.py:jitter").stdout
+    assert "ok  can be sent" in command("check", "mine.py:ridge").stdout
     assert "ok  can be sent" in command("check", "mine.py:valley").stdout
     printed = json.loads(command("run", "mine.py:jitter", "mine.py:ridge", "--json").stdout)
     assert (printed["error"], printed["dim"]) == (None, 4)

@@ -22,6 +22,7 @@ def guarded(lock):
         (lambda x: x, {}, "one number per point"),
         (lambda x: np.random.default_rng().random(), {}, "same values again"),
         (lambda x: bowl(x) / len(x), {"vectorized": True}, "in any batch"),
+        (lambda x: bowl(x) * (1 + 1e-15 * len(x)), {"vectorized": True}, "batch: .* by rounding"),
         (guarded(threading.Lock()), {}, "worker process"),
         (bowl, {"optimum": 1000}, "stated optimum"),
     ],
@@ -29,6 +30,12 @@ def guarded(lock):
 def test_a_faulty_objective_is_caught(function, keywords, rule):
     with pytest.raises(bb.ContractError, match=rule):
         bb.check_objective(bb.Objective(function, BOX, **keywords))
+
+
+@pytest.mark.parametrize("given", [bowl, bb.Objective(bowl, [(0, None)])])
+def test_what_cannot_be_checked_is_refused(given):
+    with pytest.raises(bb.InputError, match="bounds"):
+        bb.check_objective(given)
 
 
 def unseeded(search):

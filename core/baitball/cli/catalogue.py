@@ -32,8 +32,10 @@ def list_names(
         _print_entries("Objectives", {name.lower(): objectives[name.lower()]})
     elif name.lower() in families:
         _print_entries("Optimizers", registry.family(name.lower()))
-    elif name.lower() in registry.optimizers() or registry.in_family(name):
+    elif name.lower() in registry.optimizers() or registry.in_family(name) or ".py" in name:
         function = registry.load("optimizer", name)
+        if not callable(function):
+            raise bb.InputError(f"{name} is no optimizer")
         print(inspect.getdoc(function) or name, "\n\nDefaults")
         for option in list(inspect.signature(function).parameters.values())[1:]:
             print(f"  {option.name} = {option.default!r}")
@@ -49,13 +51,12 @@ def check(
     keyword: parsing.Keywords = None,
 ) -> None:
     """Check that an optimizer or an objective keeps its contract."""
+    keywords = parsing.objective_keywords(dim, keyword)
     try:
-        if _is_optimizer(name):
+        if _is_optimizer(name, keywords):
             rules = bb.check_optimizer(name, parsing.assignments(option))
         else:
-            rules = bb.check_objective(
-                bb.objective(name, **parsing.objective_keywords(dim, keyword))
-            )
+            rules = bb.check_objective(bb.objective(name, **keywords))
     except bb.ContractError as error:
         print(f"FAILED  {error}")
         raise typer.Exit(1) from None
@@ -84,11 +85,13 @@ def _grouped(optimizers: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return groups
 
 
-def _is_optimizer(name: str) -> bool:
+def _is_optimizer(name: str, keywords: dict[str, Any]) -> bool:
+    """In a file, one whose first argument is needed, and is no point and no keyword."""
     if ".py" in name:
         value = registry.load("optimizer", name)
-        first = next(iter(inspect.signature(value).parameters), "") if callable(value) else ""
-        return first == "search"
+        parameters = inspect.signature(value).parameters.values() if callable(value) else ()
+        needed = (p.name for p in parameters if p.default is p.empty and p.kind != p.VAR_KEYWORD)
+        return next(needed, "x").lower() not in {"x", "dim", *keywords}
     if registry.in_family(name):
         return True
     known = registry.optimizers() + registry.objectives()
