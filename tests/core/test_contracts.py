@@ -81,3 +81,8 @@ def test_a_port_that_returns_early_or_goes_nan_is_caught(optimizer, options, mes
 
 def test_a_port_may_round_its_iterations_down():
     assert "runs until the search is done" in bb.check_optimizer(drifting)
+
+
+def test_checkpoints_are_shares_of_the_budget():
+    with pytest.raises(bb.InputError, match="shares of the budget"):
+        bb.Objective(bowl, BOX, checkpoints=[100, 1000])

@@ -86,6 +86,8 @@ class Objective:
         self.name: str = name or str(getattr(function, "__name__", "objective"))
         self.maximize, self.optimum, self.noisy = maximize, _checked_optimum(optimum), noisy
         self.budget, self.runs, self.checkpoints = budget, runs, tuple(checkpoints)
+        if not all(isinstance(c, numbers.Real) and 0 <= float(c) <= 1 for c in self.checkpoints):
+            raise InputError(f"checkpoints are shares of the budget up to 1, not {checkpoints!r}")
         # If the optimum sits at the origin: a twin with it elsewhere, which studies run as well.
         self.shifted: Objective | None = None
         # For one of baitball's own: the name and keywords that build it.
