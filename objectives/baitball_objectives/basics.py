@@ -195,7 +195,7 @@ def katsuura(z: Floats) -> Lanes:
             a, b = minimum(a, spacing - a), minimum(b, spacing - b)
             coarse, fine, spacing = coarse + a, fine + b, spacing / 2
         product = times(product, 1.0 + ordinal(z, i) * (coarse + fine * 2.0**-16))
-    return 10 / n**2 * (exp(10 / n**1.2 * log(product)) - 1.0)
+    return 10 / (n * n) * (exp(10 / n**1.2 * log(product)) - 1.0)
 
 
 @bb.inlined
@@ -248,12 +248,12 @@ def schaffer6(z: Floats) -> Lanes:
 
 @bb.inlined
 def schaffer7(z: Floats) -> Lanes:
-    total = per_point(z, 0.0)
-    for i in steps(z, len(z) - 1):
+    total, pairs = per_point(z, 0.0), len(z) - 1
+    for i in steps(z, pairs):
         square = _squared_length(at(z, i), at(z, i + 1))
         wave = sin_pi_squared(50 / math.pi * exp(0.1 * log(square)))
         total = plus(total, sqrt(sqrt(square)) * (1.0 + wave))
-    return total * total / (len(z) - 1) ** 2
+    return total * total / (pairs * pairs)
 
 
 @bb.inlined

@@ -5,9 +5,10 @@ keeps it alive. If it is a view, a `keep` expression after each use holds on to 
 """
 
 import collections
+import functools
 from typing import Any
 
-from numba.core import ir, types
+from numba.core import datamodel, ir, types
 
 
 def expression_of(statement: Any, *kinds: str) -> Any:
@@ -98,7 +99,7 @@ class Borrowing:
         if any(isinstance(kind, types.Dispatcher) for kind in given):
             return False  # It could hand the array to Python, in an exception or in `objmode`.
         holders = [result, *(kind for kind in given if type(kind) is not types.Array)]
-        return not any(counts_references(self._state.targetctx, kind) for kind in holders)
+        return not any(counts_references(kind) for kind in holders)
 
 
 def is_borrowed(statement: Any) -> bool:
@@ -110,8 +111,9 @@ def gives_view(index: Any) -> bool:
     return all(isinstance(part, types.Integer | types.SliceType) for part in parts)
 
 
-def counts_references(context: Any, kind: Any) -> bool:
+@functools.lru_cache(maxsize=4096)
+def counts_references(kind: Any) -> bool:
     try:
-        return bool(context.data_model_manager[kind].contains_nrt_meminfo())
+        return bool(datamodel.default_manager[kind].contains_nrt_meminfo())
     except KeyError:  # A type that exists only while compiling.
         return False

@@ -22,7 +22,7 @@ from baitball.jit.operations import callee, result_type
 INFERRED = "baitball_inferred"  # In the metadata of a function whose types we inferred.
 _templates: dict[int, Any] = {}
 _methods: dict[str, Any] = {}
-_arithmetic: dict[Any, Any] = {}  # Signatures of operators on numbers, which Numba seeks slowly.
+_signatures: dict[Any, Any] = {}
 
 
 def offer(function: Any, choose: Callable[..., Any], options: Any, method: str = "") -> None:
@@ -38,6 +38,20 @@ def offer(function: Any, choose: Callable[..., Any], options: Any, method: str =
 def type_of(function: Any) -> Any:
     theirs = getattr(cpu_target.typing_context._get_global_type(function), "templates", ())
     return types.Function((_templates[id(function)], *theirs))
+
+
+def remembered(context: Any, function: Any, arguments: Any) -> Any:
+    """The signature of a builtin that has no Python source, which Numba seeks slowly. Else None."""
+    if not isinstance(function, BuiltinFunctionType | types.Function):
+        return None
+    if (key := (function, *arguments)) not in _signatures:
+        kind = (
+            function if isinstance(function, types.Type) else context.resolve_value_type(function)
+        )
+        signature = context.resolve_function_type(function, tuple(arguments), {})
+        is_builtin = signature and kind._impl_keys.get(signature.args) is kind.typing_key
+        _signatures[key] = signature if is_builtin else None
+    return _signatures[key]
 
 
 def _as_method(function: Any) -> Any:
@@ -80,12 +94,7 @@ class _Context:
         if _is_inlined(function):  # Each constant argument would have it compiled once more.
             with contextlib.suppress(errors.NumbaError):  # It may need the constant.
                 return self._resolve(function, tuple(map(_as_variable, arguments)), keywords)
-        on_numbers = all(isinstance(kind, types.Number | types.Boolean) for kind in arguments)
-        if not (on_numbers and isinstance(function, BuiltinFunctionType)):
-            return self._resolve(function, arguments, keywords)
-        if (key := (function, *arguments)) not in _arithmetic:
-            _arithmetic[key] = self._resolve(function, arguments, keywords)
-        return _arithmetic[key]
+        return self._resolve(function, arguments, keywords)
 
     def _resolve(self, function: Any, arguments: Any, keywords: Any) -> Any:
         key, receiver = callee(function)
@@ -97,7 +106,10 @@ class _Context:
         if key in (operator.getitem, operator.setitem) and is_our_index(*arguments[:2]):
             function = type_of(key)
         try:
-            signature = self._context.resolve_function_type(function, arguments, keywords)
+            signature = None if keywords else remembered(self._context, function, arguments)
+            signature = signature or self._context.resolve_function_type(
+                function, arguments, keywords
+            )
         except errors.ForceLiteralArg:
             raise
         except Exception as error:  # Numba's own choosers raise anything at an odd argument.

@@ -4,12 +4,13 @@ import operator
 from typing import Any, ClassVar
 
 import numpy as np
-from numba.core import callconv, cpu, errors, ir, lowering, types
+from numba.core import callconv, cgutils, cpu, errors, ir, ir_utils, lowering, types
 from numba.core.typing import npydecl, templates
 
+from baitball.jit import shorthand
 from baitball.jit.borrowing import counts_references, is_borrowed
 from baitball.jit.buffers import Buffers, divert
-from baitball.jit.inference import INFERRED, is_list_for, is_our_index, type_of
+from baitball.jit.inference import INFERRED, is_list_for, is_our_index, remembered, type_of
 from baitball.jit.rows import Rows
 
 _DIVISIONS = (
@@ -33,13 +34,19 @@ class Lower(lowering.Lower):
         self._counted = {
             name
             for name, kind in self.fndesc.typemap.items()
-            if not self.generator_info and counts_references(context, kind)
+            if not self.generator_info and counts_references(kind)
         }
         self._held_on_entry = _held_on_entry(self.blocks, self._counted)
 
     def pre_lower(self) -> None:
         super().pre_lower()
         self.buffers = Buffers(self.context, self.builder)
+
+    def alloca(self, name: str, kind: Any) -> Any:
+        if self.context.enable_debuginfo:
+            return super().alloca(name, kind)
+        # Numba would ask LLVM for the size, which only a debugger needs.
+        return cgutils.alloca_once(self.builder, self.context.get_value_type(kind), name=name)
 
     def post_lower(self) -> None:
         self.buffers.release_on_leaving()
@@ -50,27 +57,68 @@ class Lower(lowering.Lower):
             return Rows(self, expression).lower(result)
         if expression.op == "keep":
             return self.context.get_dummy_value()
+        if expression.op == "getiter" and self._is_unit_range(expression.value):
+            return shorthand.unit_range_iterator(self.builder, self.loadvar(expression.value.name))
         return super().lower_expr(result, expression)
+
+    def _is_unit_range(self, variable: Any) -> bool:
+        if self.typeof(variable.name) != types.range_state64_type or not variable.is_temp:
+            return False
+        call = ir_utils.guard(self.func_ir.get_definition, variable)
+        if not (isinstance(call, ir.Expr) and call.op == "call") or call.vararg:
+            return False
+        called = getattr(self.typeof(call.func.name), "typing_key", None)
+        return called is range and len(call.args) < 3
+
+    def lower_binop(self, result: Any, expression: Any, function: Any) -> Any:
+        signature = self.fndesc.calltypes[expression]
+        if expression.static_rhs is ir.UNDEFINED and self._is_builtin(function, signature):
+            value = self._call(function, signature, expression.lhs, expression.rhs)
+            return self.context.cast(self.builder, value, signature.return_type, result)
+        return super().lower_binop(result, expression, function)
+
+    def _is_builtin(self, function: Any, signature: Any) -> bool:
+        """Then its types need not be resolved a second time."""
+        return signature == remembered(self.context.typing_context, function, signature.args)
 
     def lower_getitem(
         self, result: Any, source: Any, array: Any, index: Any, signature: Any
     ) -> Any:
-        if not self._is_ours(*signature.args):
+        if shorthand.is_element(*signature.args):
+            value = self.builder.load(self._element_pointer(signature, array, index))
+        elif self._is_ours(*signature.args):
+            value = self._call(type_of(operator.getitem), signature, array, index)
+        elif self._is_builtin(operator.getitem, signature):
+            value = self._call(operator.getitem, signature, array, index)
+        else:
             return super().lower_getitem(result, source, array, index, signature)
-        value = self._call_ours(operator.getitem, signature, array, index)
         return self.context.cast(self.builder, value, signature.return_type, result)
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
-        if not self._is_ours(*signature.args[:2]):
-            return super().lower_setitem(array, index, value, signature)
-        return self._call_ours(operator.setitem, signature, array, index, value)
+        if (
+            shorthand.is_element(*signature.args[:2])
+            and signature.args[2] == signature.args[0].dtype
+        ):
+            number = self._cast_var(value, signature.args[2])
+            return self.builder.store(number, self._element_pointer(signature, array, index))
+        if self._is_ours(*signature.args[:2]):
+            return self._call(type_of(operator.setitem), signature, array, index, value)
+        if self._is_builtin(operator.setitem, signature):
+            return self._call(operator.setitem, signature, array, index, value)
+        return super().lower_setitem(array, index, value, signature)
+
+    def _element_pointer(self, signature: Any, *variables: Any) -> Any:
+        array, index = map(self._cast_var, variables, signature.args)
+        return shorthand.element_pointer(
+            self.context, self.builder, signature.args[1], array, index
+        )
 
     def _is_ours(self, array: Any, index: Any) -> bool:
         return INFERRED in self.metadata and is_our_index(array, index)
 
-    def _call_ours(self, function: Any, signature: Any, *variables: Any) -> Any:
+    def _call(self, function: Any, signature: Any, *variables: Any) -> Any:
         arguments = list(map(self._cast_var, variables, signature.args))
-        return self.context.get_function(type_of(function), signature)(self.builder, arguments)
+        return self.context.get_function(function, signature)(self.builder, arguments)
 
     def lower_assign(self, kind: Any, statement: Any) -> Any:
         source = statement.value
@@ -86,14 +134,18 @@ class Lower(lowering.Lower):
 
     def loadvar(self, name: str) -> Any:
         value = super().loadvar(name)
-        return self._uncounted(self.typeof(name), value) if name == self._lent else value
+        return shorthand.uncounted(self.builder, value) if name == self._lent else value
 
     def incref(self, kind: Any, value: Any) -> None:
-        if counts_references(self.context, kind):  # Numba would first take any value apart.
+        if isinstance(kind, types.Array):
+            shorthand.count(self.builder, value, "NRT_incref")
+        elif counts_references(kind):  # Numba would first take any value apart.
             super().incref(kind, value)
 
     def decref(self, kind: Any, value: Any) -> None:
-        if counts_references(self.context, kind):
+        if isinstance(kind, types.Array):
+            shorthand.count(self.builder, value, "NRT_decref")
+        elif counts_references(kind):
             super().decref(kind, value)
 
     def _borrow(self, kind: Any, statement: Any) -> Any:
@@ -101,17 +153,14 @@ class Lower(lowering.Lower):
         if isinstance(source, ir.Arg):
             if self.typeof(f"arg.{source.name}") == kind:
                 self.fnargs = list(self.fnargs)
-                self.fnargs[source.index] = self._uncounted(kind, self.fnargs[source.index])
+                self.fnargs[source.index] = shorthand.uncounted(
+                    self.builder, self.fnargs[source.index]
+                )
         else:
             self._lent = source.value.name
         value = super().lower_assign(kind, statement)
         self._lent = None
         return value
-
-    def _uncounted(self, kind: Any, value: Any) -> Any:
-        array = self.context.make_array(kind)(self.context, self.builder, value)
-        array.meminfo = array.meminfo.type(None)
-        return array._getvalue()
 
     def pre_block(self, block: Any) -> None:
         super().pre_block(block)

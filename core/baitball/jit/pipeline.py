@@ -1,14 +1,12 @@
 """The decorators, and the passes that they add to Numba's."""
 
 import functools
-import gc
 import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
 from numba.core import compiler, config, cpu, errors, ir, typed_passes
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.extending import is_jitted
@@ -17,6 +15,7 @@ from baitball import reach
 from baitball.cache import keep_on_disk
 from baitball.jit.explaining import explained
 from baitball.jit.fusion import Fusion
+from baitball.jit.haste import Passes, hastened
 from baitball.jit.inference import Inference
 from baitball.jit.lowering import Lower
 from baitball.jit.pieces import Piece
@@ -142,15 +141,8 @@ class _Dispatcher(CPUDispatcher):
         super().__init__(function, local_types, options, self._pipeline())
 
     def compile(self, sig: Any) -> Any:
-        """Looking for garbage among the compiler's many objects would take a tenth of its time."""
-        with global_compiler_lock:  # No other thread may restore the collector in between.
-            collecting = gc.isenabled()
-            gc.disable()
-            try:
-                return super().compile(sig)
-            finally:
-                if collecting:
-                    gc.enable()
+        with hastened():
+            return super().compile(sig)
 
     def _pipeline(self) -> type:
         return Pipeline
@@ -182,6 +174,7 @@ class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         ours = self._replacements()
+        manager.__class__ = Passes
         manager.passes = [
             (step, description)
             for theirs, description in manager.passes
@@ -248,6 +241,6 @@ class _Lowering(typed_passes.BaseNativeLowering):
         return Lower
 
     def run_pass(self, state: Any) -> Any:
-        if state.library is None and state.flags.no_cpython_wrapper:
-            state.library = Piece(state.targetctx.codegen(), state.func_id.func_qualname)
+        if state.library is None:
+            state.library = Piece(state)
         return super().run_pass(state)

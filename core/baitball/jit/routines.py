@@ -15,7 +15,12 @@ from baitball.jit.pipeline import Pipeline
 from baitball.jit.rows import add_rows
 
 __baitball_checks__ = False
-_OPTIONS = {"pipeline_class": Pipeline, "fastmath": False, "error_model": "numpy"}
+_OPTIONS = {
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Pipeline,
+    "fastmath": False,
+    "error_model": "numpy",
+}
 
 
 def offers(function: Any, method: str = "") -> Callable[[Any], None]:

@@ -16,7 +16,7 @@ from baitball.typing import Floats
 
 WRONG_WIDTH = "search.evaluate takes points with one column per variable"
 _BATCH = types.float64[:, ::1]
-_OPTIONS = {"forceinline": True, "pipeline_class": Pipeline}
+_OPTIONS = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
 
 
 @functools.cache

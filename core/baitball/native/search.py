@@ -298,7 +298,7 @@ def _integer_array(self: Search, stop: int, size: Any = None) -> Any:
 
 
 def _method(name: str, **flags: bool) -> Callable[..., Any]:
-    options = {"forceinline": True, "pipeline_class": Pipeline} | flags
+    options = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline} | flags
     return overload_method(StateType, name, strict=False, jit_options=options)
 
 

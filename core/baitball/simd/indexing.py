@@ -10,6 +10,7 @@ from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.cpython import slicing
 from numba.extending import lower_builtin, typeof_impl
 
+from baitball.jit.shorthand import item_pointer, length_of
 from baitball.simd.lanes import (
     FLOATS,
     WIDTH,
@@ -108,14 +109,13 @@ def _locate(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple
     array_type, index_type = signature.args[:2]
     array, index = arguments[:2]
     *rows, span = [index] if index_type == span_type else cgutils.unpack_tuple(builder, index)
-    view = context.make_array(array_type)(context, builder, array)
     start, length = builder.extract_value(span, 0), span_length(builder, span)
     if context.enable_boundscheck:
-        *heights, width = cgutils.unpack_tuple(builder, view.shape)
+        *heights, width = (length_of(builder, array, axis) for axis in range(array_type.ndim))
         rows = [slicing.fix_index(builder, row, height) for row, height in zip(rows, heights)]
         last = builder.add(start, builder.sub(length, _INDEX(1)))
         _check_indices(context, builder, [*zip(rows, heights), (start, width), (last, width)])
-    return cgutils.get_item_pointer(context, builder, array_type, view, [*rows, start]), length
+    return item_pointer(builder, array, [*rows, start]), length
 
 
 def _check_indices(context: Any, builder: Any, indices_and_sizes: list[tuple[Any, Any]]) -> None:

@@ -14,6 +14,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, errors, types
 
+from baitball.jit.shorthand import data_of, length_of
 from baitball.simd.lanes import (
     WIDTH,
     LanesType,
@@ -44,7 +45,7 @@ def _on_array(signature_for: Callable[..., Any]) -> Callable[..., Any]:
 
     def decorate(emit: Callable[..., Any]) -> Any:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            z = _Array(context, builder, signature.args[0], values[0])
+            z = _Array(builder, signature.args[0], values[0])
             return emit(builder, z, signature.return_type, *values[1:])
 
         function = compiled_only(signature_for, lower)
@@ -59,10 +60,9 @@ def _reader(of_tile: Any, of_point: Any) -> Callable[..., Any]:
 
 
 class _Array:
-    def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
-        view = context.make_array(kind)(context, builder, value)
-        self.builder, self.data, self.is_tile = builder, view.data, kind.ndim == 2
-        self.length = builder.extract_value(view.shape, 0)
+    def __init__(self, builder: Any, kind: Any, value: Any) -> None:
+        self.builder, self.data, self.is_tile = builder, data_of(builder, value), kind.ndim == 2
+        self.length = length_of(builder, value)
 
     def pointer(self, i: Any, width: int) -> Any:
         offset = self.builder.mul(i, _INDEX(WIDTH)) if self.is_tile else i

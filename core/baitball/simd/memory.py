@@ -3,11 +3,14 @@
 None of them may be returned, and a view must be of an argument, which the caller keeps alive.
 """
 
+import functools
 from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
+
+from baitball.jit.shorthand import uncounted
 
 CACHE_LINE = 64
 _INDEX = ir.IntType(64)
@@ -15,15 +18,14 @@ _INDEX = ir.IntType(64)
 
 def borrow_array(context: Any, builder: Any, kind: Any, address: Any, shape: Any, size: Any) -> Any:
     """A C-contiguous array, of items of `size` bytes, over memory that something else owns."""
-    array = context.make_array(kind)(context, builder)
     strides = [size]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(length, strides[0]))
-    data = builder.inttoptr(address, array.data.type)
-    context.populate_array(
-        array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None
-    )
-    return array._getvalue()
+    owner, parent, _, _, pointer, *_ = context.get_value_type(kind).elements
+    fields = [owner(None), parent(None), functools.reduce(builder.mul, shape), size]
+    fields += [builder.inttoptr(address, pointer)]
+    fields += [cgutils.pack_array(builder, shape), cgutils.pack_array(builder, strides)]
+    return cgutils.make_anonymous_struct(builder, fields)
 
 
 @intrinsic(prefer_literal=True)
@@ -48,13 +50,7 @@ def on_stack(typing: Any, length: Any) -> Any:
 @intrinsic
 def borrowed(typing: Any, array: Any) -> Any:
     """A view of the whole array."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        view = context.make_array(array)(context, builder, values[0])
-        view.meminfo = cgutils.get_null_value(view.meminfo.type)
-        return view._getvalue()
-
-    return array(array), emit
+    return array(array), lambda context, builder, _, values: uncounted(builder, values[0])
 
 
 @intrinsic
