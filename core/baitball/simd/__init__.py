@@ -9,6 +9,7 @@ from baitball.simd import accumulators  # noqa: F401 - registers a rewrite
 from baitball.simd.functions import cos_turns, exp, log, sin_pi_squared, sin_turns
 from baitball.simd.indexing import ALL, Span, positions, span_at, spans, spans_between
 from baitball.simd.lanes import (
+    REGISTERS,
     WIDTH,
     Lanes,
     floor,
@@ -37,6 +38,7 @@ from baitball.simd.tiles import load_tile, new_tile
 
 __all__ = [
     "ALL",
+    "REGISTERS",
     "WIDTH",
     "Lanes",
     "Span",

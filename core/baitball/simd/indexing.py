@@ -19,11 +19,13 @@ from baitball.simd.lanes import (
     call_llvm,
     extend,
     first_lanes,
+    lanes_of,
     lanes_type,
     pack,
     primitive,
     represent,
     smaller,
+    store_vector,
 )
 
 Span: TypeAlias = Any
@@ -134,10 +136,23 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     pointer, length = _locate(context, builder, signature, arguments)
-    vector, inside = builder.extract_value(arguments[2], 0), first_lanes(builder, length)
-    name = f"llvm.masked.store.v{WIDTH}f64.p0"
-    call_llvm(builder, name, ir.VoidType(), vector, pointer, ir.IntType(32)(8), inside)
+    _store_first(builder, builder.extract_value(arguments[2], 0), pointer, length)
     return context.get_dummy_value()
+
+
+def _store_first(builder: Any, vector: Any, pointer: Any, length: Any) -> None:
+    """In parts of 8, 4, 2 and 1. A masked store would hold up the loads from the next row."""
+    with builder.if_else(builder.icmp_signed("==", length, _INDEX(WIDTH))) as (whole, partial):
+        with whole:
+            store_vector(builder, vector, pointer)
+        with partial:
+            while size := vector.type.count // 2:
+                low, high = (lanes_of(builder, range(k, k + size), vector) for k in (0, size))
+                part = builder.and_(length, _INDEX(size))
+                taken = builder.icmp_signed("!=", part, _INDEX(0))
+                with builder.if_then(taken):
+                    store_vector(builder, low, pointer)
+                vector, pointer = builder.select(taken, high, low), builder.gep(pointer, [part])
 
 
 def _load_signature(array: Any, index: Any) -> Any:

@@ -12,16 +12,19 @@ forbid that, so the same source rounds alike at every width.
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
 WIDTH = 16
+# How many `Lanes` fit in the processor's registers: 16 with AVX-512, and otherwise about 4.
+REGISTERS = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 4
 FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 _COUNT = ir.IntType(64)
@@ -96,6 +99,16 @@ def pack(builder: Any, vector: Any, length: Any) -> Any:
 def first_lanes(builder: Any, length: Any, width: int = WIDTH) -> Any:
     indices = ir.VectorType(_COUNT, width)(list(range(width)))
     return builder.icmp_signed("<", indices, broadcast(builder, length, width))
+
+
+def lanes_of(builder: Any, lanes: Iterable[int], a: Any, b: Any = None) -> Any:
+    """A vector of these lanes. Those of b are numbered after a's."""
+    order = list(lanes)
+    return builder.shuffle_vector(a, b or a, ir.VectorType(ir.IntType(32), len(order))(order))
+
+
+def store_vector(builder: Any, vector: Any, pointer: Any) -> None:
+    builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=8)
 
 
 def smaller(builder: Any, a: Any, b: Any) -> Any:
@@ -243,9 +256,7 @@ def _total(builder: Any, value: Any) -> Any:
     x, length = cgutils.unpack_tuple(builder, value, 2)
     x = builder.select(first_lanes(builder, length), x, FLOATS(None))
     for count in (WIDTH >> level for level in range(1, WIDTH.bit_length())):
-        indices = ir.VectorType(ir.IntType(32), count)
-        low, high = (indices(list(range(start, start + count))) for start in (0, count))
-        x = builder.fadd(builder.shuffle_vector(x, x, low), builder.shuffle_vector(x, x, high))
+        x = builder.fadd(*(lanes_of(builder, range(k, k + count), x) for k in (0, count)))
     return builder.extract_element(x, ir.IntType(32)(0))
 
 

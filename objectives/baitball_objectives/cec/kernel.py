@@ -14,6 +14,7 @@ import numpy as np
 import baitball as bb
 from baitball import Floats
 from baitball.simd import (
+    REGISTERS,
     WIDTH,
     Lanes,
     borrowed,
@@ -36,6 +37,7 @@ from baitball_objectives import basics
 MOST_VARIABLES = 100
 MOST_BLOCKS = 6
 PANEL_ROWS = 4
+_ROWS_AT_ONCE = PANEL_ROWS if REGISTERS > PANEL_ROWS else 2  # Their sums must stay in registers.
 _MOST_ROWS = 2 * MOST_VARIABLES  # Lunacek reads each variable twice.
 _MOST_PANELS = _MOST_ROWS // PANEL_ROWS
 MOST_PADDED_ROWS = _MOST_ROWS + WIDTH
@@ -186,18 +188,21 @@ def transform_tile(z: Floats, x: Floats, term: np.void, columns: Floats) -> Lane
         distance_squared = multiply_add(v, v, distance_squared)
     edges, rows = term["panel_edges"], term["panel_rows"]
     for panel in range(term["panel_count"]):
-        a = b = c = d = 0.0
-        for position in range(edges[panel], edges[panel + 1]):
-            column = columns[position]
-            u, entries = coordinate(shifted, column["index"]), column["entries"]
-            a = multiply_add(entries[0], u, a)
-            b = multiply_add(entries[1], u, b)
-            c = multiply_add(entries[2], u, c)
-            d = multiply_add(entries[3], u, d)
-        set_coordinate(z, rows[panel, 0], a)
-        set_coordinate(z, rows[panel, 1], b)
-        set_coordinate(z, rows[panel, 2], c)
-        set_coordinate(z, rows[panel, 3], d)
+        for first in range(0, PANEL_ROWS, _ROWS_AT_ONCE):
+            a = b = c = d = 0.0
+            for position in range(edges[panel], edges[panel + 1]):
+                column = columns[position]
+                u, entries = coordinate(shifted, column["index"]), column["entries"]
+                a = multiply_add(entries[first], u, a)
+                b = multiply_add(entries[first + 1], u, b)
+                if _ROWS_AT_ONCE == 4:
+                    c = multiply_add(entries[2], u, c)
+                    d = multiply_add(entries[3], u, d)
+            set_coordinate(z, rows[panel, first], a)
+            set_coordinate(z, rows[panel, first + 1], b)
+            if _ROWS_AT_ONCE == 4:
+                set_coordinate(z, rows[panel, 2], c)
+                set_coordinate(z, rows[panel, 3], d)
     return distance_squared
 
 
