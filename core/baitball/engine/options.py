@@ -51,7 +51,7 @@ class Optimizer:
                 continue
             self.options[name], self._arguments[name] = self._checked(name, value, texts.get(name))
 
-    @property
+    @functools.cached_property
     def defaults(self) -> dict[str, Any]:
         return {
             p.name: p.default for p in _parameters(self.function)[1:] if p.default is not p.empty

@@ -96,11 +96,11 @@ def result_of(
     a checkpoint that kept no single constraint's value."""
     found, feasible = search.best_violation < math.inf, search.best_violation == 0
     counts, values = search.marks[: search.marks_passed], search.history[: search.marks_passed]
-    if search.nfev > told and search.nfev not in counts[-1:]:
+    if search.nfev > told and search.nfev not in counts[-1:].tolist():
         counts = np.append(counts, search.nfev)
         values = np.append(values, search.best_value if feasible else math.inf)
     point, value = search.recommended or (search.answer, search.best_value)
-    known = values < math.inf
+    known = slice(np.count_nonzero(values == math.inf), None)  # Once finite, they stay so.
     if search.constrained:  # A point inside may replace a slightly better one on the edge.
         values = np.maximum.accumulate(values[::-1])[::-1]
     constraints, broken = np.empty(0), np.empty(0, np.int64)

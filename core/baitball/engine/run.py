@@ -77,7 +77,8 @@ class Run:
     watch: Callable[[Search, int], None] | None = None
 
     def __post_init__(self) -> None:
-        self._space = copy.copy(self.objective.space)  # A named one remembers this run's starts.
+        space = self.objective.space  # A named one remembers this run's starts.
+        self._space = copy.copy(space) if self.objective.is_named else space
         self._starts = np.empty((0, self._space.dim))
         if self.x0 is not None:
             self._starts = self._space.encode(self.x0)
@@ -101,8 +102,7 @@ class Run:
         space, told = self._space, len(self._told)
         budget = budget_for(self.objective, self.budget)
         remembers, objective = self.optimizer.traits.remembers, self.objective
-        with np.errstate(over="ignore"):
-            size = space.size if objective.is_named else space.level_counts.prod()
+        size = space.size if objective.is_named else math.prod(space.level_counts.tolist())
         size -= len(np.unique(space.snap(self._starts), axis=0)) if told else 0
         most = max(_MOST_REMEMBERED, _MOST_REMEMBERED_PER_VARIABLE * space.dim)
         room = MOST_LOGGED_COORDINATES // space.dim - told
@@ -111,7 +111,8 @@ class Run:
         self._remembers = remembers and plain and min(budget, size) <= min(most, room)
         self._size = size if self._moves_repeats or self._remembers else math.inf
         self._budget = int(min(budget, self._size))
-        most_trials = MOST_COMPILED_TRIALS if objective.kernels else MOST_TRIALS
+        self._kernels = objective.kernels
+        most_trials = MOST_COMPILED_TRIALS if self._kernels else MOST_TRIALS
         self.keeps_trials = self.keeps_trials and self._budget <= min(most_trials, room)
 
     def execute(self) -> Result:
@@ -156,7 +157,8 @@ class Run:
             points, rows = journal.paid()
             known.append((points[: journal.known], rows[: journal.known]))
         if not known:
-            search.assign(starts=self._starts)
+            if len(self._starts):
+                search.assign(starts=self._starts)
             return
         points = np.vstack([points for points, _ in known])
         rows = np.vstack([widened(rows, search.width) for _, rows in known])
@@ -191,10 +193,10 @@ class Run:
 
     def _prepare(self, journal: Journal | None, resources: contextlib.ExitStack) -> None:
         objective, known = self.objective, journal.known if journal else 0
-        natively = self._jobs == 1 and not journal and not self.watch and bool(objective.kernels)
+        natively = self._jobs == 1 and not journal and not self.watch and bool(self._kernels)
         owners = journal.columns if journal else []
         if natively:
-            owners = [0] * objective.caller.width + [*range(1, len(objective.kernels))]
+            owners = [0] * objective.caller.width + [*range(1, len(self._kernels))]
         self._columns = columns = Columns(objective, owners)
         # A new course after known rows must not repeat the old one's random numbers.
         seeds = np.random.SeedSequence(self._seed, spawn_key=[known] * bool(known))
@@ -206,7 +208,7 @@ class Run:
             columns,
             told + self._budget,
             seeds,
-            told + marks,
+            told + marks if told else marks,
             natively,
             logs_all,
         )
@@ -238,14 +240,17 @@ class Run:
             hooks["on_batch"] = functools.partial(self._call_back, self.callback)
         guarded = {name: functools.partial(self._guarded, hook) for name, hook in hooks.items()}
         search.assign(**{name: id(hook) for name, hook in guarded.items()})
-        resources.callback(guarded.clear)  # Compiled code holds only their addresses.
-        resources.callback(search.stop)
-        resources.callback(vars(self).pop, "_evaluator", None)
+        resources.callback(self._let_go, guarded)  # Compiled code holds only their addresses.
         bar = ProgressBar(self.optimizer.name, self._budget, self.progress)
         self._bar = resources.enter_context(bar)
         self._paused_at, self._used_at_pause = time.perf_counter(), 0
         self._deadline = self._paused_at + (self.max_seconds or math.inf)
         self._next_look = self._paused_at
+
+    def _let_go(self, hooks: dict[str, Any]) -> None:
+        vars(self).pop("_evaluator", None)
+        self.search.stop()
+        hooks.clear()
 
     def _open(self, path: Path) -> Journal:
         settings = {

@@ -100,7 +100,11 @@ _ARRAYS: dict[str, tuple[Any, tuple[str | int, ...]]] = {
     "levels": (types.float64, ("dim",)),
     "kernels": (types.int64, ("kernel_count", 4)),
 }
-_DTYPES = {name: np.dtype(kind.name) for name, (kind, _) in _ARRAYS.items()}
+_SHARING = {
+    name: (np.dtype(kind.name), shape[0], f"_{name}") for name, (kind, shape) in _ARRAYS.items()
+}
+# By NumPy's C interface, an array's first field is its data's address. `ctypes.data` is slow.
+_word_at, _DATA_OFFSET = ctypes.c_int64.from_address, object.__basicsize__
 _READ_ONLY = ("lower", "upper", "best", "starts", "equalities", "kinds", "levels")
 _C_TYPES: dict[Any, Any] = {
     types.int64: ctypes.c_int64,
@@ -138,12 +142,13 @@ class State(ctypes.Structure):
             setattr(self, name, value)
 
     def _share(self, name: str, value: Any) -> NDArray[Any]:
-        array, length = np.ascontiguousarray(value, _DTYPES[name]), _ARRAYS[name][1][0]
+        dtype, length, pointer = _SHARING[name]
+        array = np.ascontiguousarray(value, dtype)
         if name == "equalities":
             self._replaced.append(vars(self).get(name))
         if isinstance(length, str):
             setattr(self, length, len(array))
-        setattr(self, f"_{name}", array.ctypes.data)
+        setattr(self, pointer, _word_at(id(array) + _DATA_OFFSET).value)
         return array
 
 
