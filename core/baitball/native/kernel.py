@@ -93,7 +93,8 @@ class Kernel:
     def at_point(self) -> Callable[[Floats], float]:
         """The value of one C-contiguous float64 vector, unchecked."""
         self._point_row[:] = self._few_address(), *self._data_row
-        entry_point = _at_point.compile((types.int64, LentPoint()))
+        function = _at_point if self.few is None else _at_point_briefly
+        entry_point = function.compile((types.int64, LentPoint()))
         return MethodType(entry_point, self._point_row.ctypes.data)  # Quicker than `partial`.
 
     @functools.cached_property
@@ -149,3 +150,8 @@ def _at_point(row_address: int, point: Floats) -> float:
     row, value = integers_at(row_address, 4), on_stack(1)
     call_address(row[0], (as_batch(point), value, opaque_array(row[1], row[2], row[3])))
     return value[0]
+
+
+# A function for few points is over in less time than it takes to let go of the GIL.
+_at_point_briefly = compiled(_at_point.py_func, cache=True)
+_at_point_briefly.targetoptions["nogil"] = False
