@@ -255,9 +255,15 @@ def first_if(symbol: str) -> Callable[..., Any]:
 def _total(builder: Any, value: Any) -> Any:
     x, length = cgutils.unpack_tuple(builder, value, 2)
     x = builder.select(first_lanes(builder, length), x, FLOATS(None))
-    for count in (WIDTH >> level for level in range(1, WIDTH.bit_length())):
-        x = builder.fadd(*(lanes_of(builder, range(k, k + count), x) for k in (0, count)))
+    for half in (WIDTH >> level for level in range(1, WIDTH.bit_length())):
+        x = builder.fadd(*(lanes_of(builder, range(k, k + half), x) for k in (0, half)))
     return builder.extract_element(x, ir.IntType(32)(0))
+
+
+def _count(builder: Any, value: Any) -> Any:
+    flags, length = cgutils.unpack_tuple(builder, value, 2)
+    bits = builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), _COUNT)
+    return builder.ctpop(builder.and_(bits, builder.sub(builder.shl(_COUNT(1), length), _COUNT(1))))
 
 
 def _to_exponent_field(builder: Any, x: Any) -> Any:
@@ -281,6 +287,7 @@ where = _elementwise(ir.IRBuilder.select, MaskType, LanesType, LanesType)
 # a * b + c, rounded once if the processor can.
 multiply_add = _elementwise(_llvm_function("fmuladd"), LanesType, LanesType, LanesType)
 total = primitive(types.float64(lanes_type), _total)
+count = primitive(types.int64(mask_type), _count)  # Of the lanes in which a comparison holds.
 # Between 2^52 + k and the float whose exponent field is k.
 to_exponent_field = _elementwise(_to_exponent_field, LanesType)
 from_exponent_field = _elementwise(_from_exponent_field, LanesType)

@@ -4,6 +4,7 @@ None of them may be returned, and a view must be of an argument, which the calle
 """
 
 import functools
+import math
 from typing import Any
 
 from llvmlite import ir
@@ -29,22 +30,22 @@ def borrow_array(context: Any, builder: Any, kind: Any, address: Any, shape: Any
 
 
 @intrinsic(prefer_literal=True)
-def on_stack(typing: Any, length: Any) -> Any:
-    """Like `np.empty` of a constant length."""
-    if not isinstance(length, types.IntegerLiteral):
+def on_stack(typing: Any, shape: Any) -> Any:
+    """Like `np.empty` of a constant shape."""
+    parts = shape if isinstance(shape, types.BaseTuple) else [shape]
+    if not all(isinstance(part, types.IntegerLiteral) for part in parts):
         return None
-    kind = types.float64[::1]
+    lengths = [part.literal_value for part in parts]
+    kind = types.Array(types.float64, len(lengths), "C")
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with builder.goto_entry_block():
-            data = builder.alloca(ir.DoubleType(), length.literal_value)
+            data = builder.alloca(ir.DoubleType(), math.prod(lengths))
         data.align = CACHE_LINE
         address = builder.ptrtoint(data, _INDEX)
-        return borrow_array(
-            context, builder, kind, address, [_INDEX(length.literal_value)], _INDEX(8)
-        )
+        return borrow_array(context, builder, kind, address, list(map(_INDEX, lengths)), _INDEX(8))
 
-    return kind(length), emit
+    return kind(shape), emit
 
 
 @intrinsic

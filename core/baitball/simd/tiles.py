@@ -47,7 +47,7 @@ def _aligned(typing: Any, padded: Any) -> Any:
 
 @intrinsic
 def _transpose(typing: Any, tile: Any, points: Any, start: Any, last: Any, j: Any) -> Any:
-    """Four coordinates from j on, in registers. Storing them one by one takes four times as long."""
+    """Four coordinates from j on, in registers. Single stores take several times as long."""
     if any(kind.layout != "C" or kind.dtype != types.float64 for kind in (tile, points)):
         raise TypeError("load_tile takes C-contiguous float64 arrays")
 

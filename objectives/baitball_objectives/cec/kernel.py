@@ -22,7 +22,6 @@ from baitball.simd import (
     exp,
     load_tile,
     multiply_add,
-    new_tile,
     on_stack,
     per_point,
     set_coordinate,
@@ -40,6 +39,7 @@ PANEL_ROWS = 4
 _ROWS_AT_ONCE = PANEL_ROWS if REGISTERS > PANEL_ROWS else 2  # Their sums must stay in registers.
 _MOST_ROWS = 2 * MOST_VARIABLES  # Lunacek reads each variable twice.
 _MOST_PANELS = _MOST_ROWS // PANEL_ROWS
+_MOST_SCRATCH_ROWS = 2 * MOST_VARIABLES + _MOST_ROWS + PANEL_ROWS
 MOST_PADDED_ROWS = _MOST_ROWS + WIDTH
 
 # The kernel's data is a TERM for each linear map, then the dense strips, then the COLUMNs.
@@ -102,9 +102,10 @@ class Kind(IntEnum):
 
 @bb.compiled(cache=True)
 def evaluate(points: Floats, values: Floats, data: Floats) -> None:
+    points, values, data = borrowed(points), borrowed(values), borrowed(data)
     terms, dim = terms_for(data, points), points.shape[1]
     columns = view_from(data, terms[0]["columns_start"], COLUMN)
-    scratch = new_tile(4 * dim + PANEL_ROWS)
+    scratch = on_stack((_MOST_SCRATCH_ROWS, WIDTH))
     x, z = scratch[: 2 * dim], scratch[2 * dim :]
     for batch in spans(len(points)):
         load_tile(x, points, batch)
