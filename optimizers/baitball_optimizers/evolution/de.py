@@ -24,18 +24,18 @@ def de(
 
 
 @bb.compiled(cache=True)
-def _evolve(search: bb.Search, size: int, scale: float, crossover: float) -> None:
+def _evolve(search: bb.Search, size: int, F: float, CR: float) -> None:
     x = search.sample(size)
-    scores = search.evaluate(x)
-    trials = np.empty(x.shape)
+    f = search.evaluate(x)
+    u = np.empty(x.shape)
     while not search.done:
         for i in range(size):
-            base = other_than(search, size, i, i, i)
-            plus = other_than(search, size, i, base, i)
-            minus = other_than(search, size, i, base, plus)
-            forced = search.integer(search.dim)
+            r1 = other_than(search, size, i, i, i)
+            r2 = other_than(search, size, i, r1, i)
+            r3 = other_than(search, size, i, r1, r2)
+            j_rand = search.integer(search.dim)
             for j in spans(search.dim):
-                mutant = x[base, j] + scale * (x[plus, j] - x[minus, j])
-                mutant = halfway_back(search, j, mutant, x[i, j])
-                trials[i, j] = where(crosses(search, j, crossover, forced), mutant, x[i, j])
-        keep_no_worse(x, scores, trials, search.evaluate(trials))
+                v = x[r1, j] + F * (x[r2, j] - x[r3, j])  # Mutation: rand/1.
+                v = halfway_back(search, j, v, x[i, j])
+                u[i, j] = where(crosses(search, j, CR, j_rand), v, x[i, j])  # Crossover: bin.
+        keep_no_worse(x, f, u, search.evaluate(u))  # Selection.

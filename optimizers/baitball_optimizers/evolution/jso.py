@@ -33,16 +33,16 @@ def jso(
     """
     usual = max(FINAL_POPULATION, round(25 * math.sqrt(search.dim) * math.log(search.dim)))
     size = population or bb.fit_population(usual, search.budget, search.dim)
-    scale_means, rate_means = np.full(memory, 0.3), np.full(memory, 0.8)
-    _evolve(search, search.sample(size), scale_means, rate_means, archive_rate, elite_share)
+    M_F, M_CR = np.full(memory, 0.3), np.full(memory, 0.8)
+    _evolve(search, search.sample(size), M_F, M_CR, archive_rate, elite_share)
 
 
 @bb.compiled(cache=True)
 def _evolve(
     search: bb.Search,
     start: bb.Floats,
-    scale_means: bb.Floats,  # M_F
-    rate_means: bb.Floats,  # M_CR
+    M_F: bb.Floats,
+    M_CR: bb.Floats,
     archive_rate: float,
     first_elite_share: float,
 ) -> None:
@@ -50,26 +50,26 @@ def _evolve(
     cell, elite_share = 0, first_elite_share
     while not search.done:
         size, progress = len(population.members), search.used / search.budget
-        least_rate = 0.7 if progress < 0.25 else 0.6 if progress < 0.5 else 0.0
-        most_scale = 0.7 if progress < 0.6 else 1.0
+        least_CR = 0.7 if progress < 0.25 else 0.6 if progress < 0.5 else 0.0
+        most_F = 0.7 if progress < 0.6 else 1.0
         pull = 0.7 if progress < 0.2 else 0.8 if progress < 0.4 else 1.2  # F_w / F
 
-        scale_means[-1] = rate_means[-1] = 0.9
-        draw_parameters(search, trials, size, scale_means, rate_means)
+        M_F[-1] = M_CR[-1] = 0.9
+        draw_parameters(search, trials, size, M_F, M_CR)
         elite = elite_size(elite_share, size)
         for k in range(size):
-            trials.rates[k] = max(trials.rates[k], least_rate)
-            trials.scales[k] = min(trials.scales[k], most_scale)
+            trials.CR[k] = max(trials.CR[k], least_CR)
+            trials.F[k] = min(trials.F[k], most_F)
             barred = k if progress < 0.5 else -1  # At first no member leads itself.
             leader = other_than(search, elite, barred, barred, barred)
             current_to_pbest(search, population, trials, k, leader, pull)
 
         population, successes = select(search, population, trials)
         if successes:
-            scale, rate = successful_means(trials, successes)
-            scale_means[cell] = (scale_means[cell] + scale) / 2
-            rate_means[cell] = (rate_means[cell] + rate) / 2
-            cell = (cell + 1) % len(scale_means)
+            F, CR = successful_means(trials, successes)
+            M_F[cell] = (M_F[cell] + F) / 2
+            M_CR[cell] = (M_CR[cell] + CR) / 2
+            cell = (cell + 1) % len(M_F)
         population = shrunk(search, population, archive_rate)
         if len(population.members) < size:
             elite_share = first_elite_share * (1 - 0.5 * search.used / search.budget)

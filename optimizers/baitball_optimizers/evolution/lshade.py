@@ -35,16 +35,16 @@ def lshade(
         p, the share of the population toward which mutants move.
     """
     size = population or bb.fit_population(18 * search.dim, search.budget, search.dim)
-    scale_means, rate_means = np.full((2, memory), 0.5)
-    _evolve(search, search.sample(size), scale_means, rate_means, archive_rate, elite_share)
+    M_F, M_CR = np.full((2, memory), 0.5)
+    _evolve(search, search.sample(size), M_F, M_CR, archive_rate, elite_share)
 
 
 @bb.compiled(cache=True)
 def _evolve(
     search: bb.Search,
     start: bb.Floats,
-    scale_means: bb.Floats,  # M_F
-    rate_means: bb.Floats,  # M_CR
+    M_F: bb.Floats,
+    M_CR: bb.Floats,
     archive_rate: float,
     elite_share: float,
 ) -> None:
@@ -52,12 +52,12 @@ def _evolve(
     cell = 0
     while not search.done:
         size = len(population.members)
-        draw_parameters(search, trials, size, scale_means, rate_means)
+        draw_parameters(search, trials, size, M_F, M_CR)
         elite = elite_size(elite_share, size)
         for k in range(size):
             current_to_pbest(search, population, trials, k, search.integer(elite), 1.0)
         population, successes = select(search, population, trials)
         if successes:
-            scale_means[cell], rate_means[cell] = successful_means(trials, successes)
-            cell = (cell + 1) % len(scale_means)
+            M_F[cell], M_CR[cell] = successful_means(trials, successes)
+            cell = (cell + 1) % len(M_F)
         population = shrunk(search, population, archive_rate)

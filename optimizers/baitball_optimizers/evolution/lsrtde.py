@@ -1,11 +1,12 @@
 """L-SRTDE: Stanovov and Semenkin (2024), after their program for CEC 2024."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 import baitball as bb
-from baitball.simd import Lanes, Span, log, spans, spans_between, total, where
+from baitball.simd import Lanes, Span, count, log, spans, spans_between, where
 from baitball_optimizers.common import Count, FourOrMore, copy_row, outside
 from baitball_optimizers.evolution.differential import (
     FINAL_POPULATION,
@@ -19,6 +20,11 @@ from baitball_optimizers.ranking import ranking
 _SCALE_SPREAD = 0.02
 _RATE_SPREAD = 0.05
 _RANK_PRESSURE = 3.0
+
+
+class Points(NamedTuple):
+    x: bb.Floats
+    f: bb.Floats
 
 
 @bb.traits(compiled=True)
@@ -41,38 +47,31 @@ def lsrtde(
         the success just before it. 16 gives their results too; a whole generation does not.
     """
     size = population or bb.fit_population(20 * search.dim, search.budget, search.dim)
-    top = search.sample(size)
-    scores = search.evaluate(top)
-    order = scores.argsort(kind="stable")
-    _evolve(search, top[order], scores[order], top[order], scores[order], np.ones(memory), batch)
+    x = search.sample(size)
+    f = search.evaluate(x)
+    order = f.argsort(kind="stable")
+    x, f = x.take(order, axis=0), f[order]
+    _evolve(search, Points(x, f), Points(x.copy(), f.copy()), np.ones(memory), min(batch, size))
 
 
 @bb.compiled(cache=True)
-def _evolve(
-    search: bb.Search,
-    newest: bb.Floats,
-    scores: bb.Floats,
-    top: bb.Floats,  # Always sorted, best first.
-    top_scores: bb.Floats,
-    rate_means: bb.Floats,  # M_CR
-    batch: int,
-) -> None:
-    size = initial = len(top)
-    dim, memory, batch = search.dim, len(rate_means), min(batch, size)
-    trials, targets = np.empty((batch, dim)), np.empty(batch)
-    winners, winner_scores = np.empty((size, dim)), np.empty(size)  # A generation's successes.
-    rates, gains, ranks = np.empty(size), np.empty(size), np.empty(size)
-    success_rate, cell, slot = 0.5, 0, 0
-    order = ranking(scores)
+def _evolve(search: bb.Search, new: Points, top: Points, memory: bb.Floats, batch: int) -> None:
+    """`new` has the newest successes, and `top` the best points so far, best first."""
+    size = initial = len(top.f)  # N
+    u, parent_f = np.empty((batch, search.dim)), np.empty(batch)
+    won = Points(np.empty(top.x.shape), np.empty(size))  # A generation's successes.
+    taken, gains, ranks = np.empty(size), np.empty(size), np.empty(size)
+    success_rate, cell, oldest = 0.5, 0, 0
+    order = ranking(new.f)
 
     while not search.done:
-        scale_mean = 0.4 + 0.25 * math.tanh(5 * success_rate)
+        mean_F = 0.4 + 0.25 * math.tanh(5 * success_rate)
         elite = max(2, int(0.7 * size * math.exp(-7 * success_rate)))
         normals, successes = search.normal((2, size)), 0
         _draw_ranks(search, ranks, 0, size, size)
         for first in range(0, size, batch):
-            count = min(batch, size - first)
-            for k in range(count):
+            trials = min(batch, size - first)
+            for k in range(trials):
                 n, i = first + k, search.integer(size)
                 pbest = other_than(search, elite, i, i, i)
                 while order[int(ranks[n])] == pbest:
@@ -80,40 +79,59 @@ def _evolve(
                 r1 = order[int(ranks[n])]
                 r2 = other_than(search, size, pbest, r1, r1)
                 # F is 17 standard deviations from leaving [0, 1], so it needs no redrawing.
-                scale = scale_mean + _SCALE_SPREAD * normals[0, n]
-                rate = rate_means[search.integer(memory)] + _RATE_SPREAD * normals[1, n]
-                forced, taken = search.integer(dim), 0.0
-                for j in spans(dim):
-                    step = (top[pbest, j] - newest[i, j]) + (newest[r1, j] - top[r2, j])
-                    mutant = _redrawn_outside(search, j, newest[i, j] + scale * step)
-                    crossing = crosses(search, j, rate, forced)
-                    trials[k, j] = where(crossing, mutant, newest[i, j])
-                    taken += where(crossing, 1.0, 0.0)
-                # The memory learns the share that was taken, not the CR that was drawn.
-                rates[n], targets[k] = total(taken) / dim, scores[i]
+                F = mean_F + _SCALE_SPREAD * normals[0, n]
+                CR = memory[search.integer(len(memory))] + _RATE_SPREAD * normals[1, n]
+                taken[n] = _make_trial(search, u, k, new.x, top.x, i, pbest, r1, r2, F, CR)
+                parent_f[k] = new.f[i]
 
-            trial_scores = search.evaluate(trials[:count])
+            f = search.evaluate(u[:trials])
             if search.done:
                 return
-            for k in range(count):
-                if trial_scores[k] <= targets[k]:  # It replaces the oldest point, not its parent.
-                    gain = targets[k] - trial_scores[k] if trial_scores[k] < math.inf else 0.0
-                    rates[successes], gains[successes] = rates[first + k], gain
-                    copy_row(newest, slot, trials, k)
-                    copy_row(winners, successes, trials, k)
-                    scores[slot] = winner_scores[successes] = trial_scores[k]
-                    slot, successes = slot + 1 if slot + 1 < size else 0, successes + 1
+            for k in range(trials):
+                if f[k] <= parent_f[k]:  # A success replaces the oldest point, not its parent.
+                    gains[successes] = parent_f[k] - f[k] if f[k] < math.inf else 0.0
+                    taken[successes] = taken[first + k] / search.dim
+                    copy_row(new.x, oldest, u, k)
+                    copy_row(won.x, successes, u, k)
+                    new.f[oldest] = won.f[successes] = f[k]
+                    oldest, successes = oldest + 1 if oldest + 1 < size else 0, successes + 1
 
         success_rate = successes / size
         if successes:
-            rate_means[cell] = (rate_means[cell] + lehmer_mean(rates, gains, successes, 1.0)) / 2
-            cell = (cell + 1) % memory
-            _merge(top, top_scores, size, winners, winner_scores[:successes])
-            order = ranking(scores[:size])
+            # The memory learns the share that was taken from the mutant, not the CR that was drawn.
+            memory[cell] = (memory[cell] + lehmer_mean(taken, gains, successes, 1.0)) / 2
+            cell = (cell + 1) % len(memory)
+            _merge(top.x, top.f, size, won.x, won.f[:successes])
+            order = ranking(new.f[:size])
         planned = max(FINAL_POPULATION, int(planned_size(search, initial)))
         if planned < size:
-            _drop_worst(newest, scores, order[:size], planned)
-        size, slot = planned, slot % planned
+            _drop_worst(new.x, new.f, order[:size], planned)
+        size, oldest = planned, oldest % planned
+
+
+@bb.inlined
+def _make_trial(
+    search: bb.Search,
+    u: bb.Floats,
+    k: int,
+    new: bb.Floats,
+    top: bb.Floats,
+    i: int,
+    pbest: int,
+    r1: int,
+    r2: int,
+    F: float,
+    CR: float,
+) -> int:
+    """Mutate and cross over into trial k. Return how many coordinates it took from the mutant."""
+    j_rand, taken = search.integer(search.dim), 0
+    for j in spans(search.dim):
+        v = new[i, j] + F * ((top[pbest, j] - new[i, j]) + (new[r1, j] - top[r2, j]))
+        v = _redrawn_outside(search, j, v)
+        crossing = crosses(search, j, CR, j_rand)
+        u[k, j] = where(crossing, v, new[i, j])
+        taken += count(crossing)
+    return taken
 
 
 @bb.inlined
@@ -127,7 +145,7 @@ def _draw_ranks(search: bb.Search, ranks: bb.Floats, start: int, stop: int, size
 @bb.inlined
 def _redrawn_outside(search: bb.Search, j: Span, mutant: Lanes) -> Lanes:
     shares, beyond = search.random(j), outside(search, j, mutant)
-    if not total(where(beyond, 1.0, 0.0)):  # As is usual. The shares are then never computed.
+    if not count(beyond):  # As is usual. The shares are then never computed.
         return mutant
     return where(beyond, search.lower[j] + shares * (search.upper[j] - search.lower[j]), mutant)
 

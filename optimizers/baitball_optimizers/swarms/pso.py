@@ -38,9 +38,10 @@ def _fly(search: bb.Search, size: int, acceleration: float, ring: bool) -> None:
         for j in spans(search.dim):
             velocity[i, j] = 0.5 * (velocity[i, j] - x[i, j])
     while not search.done:
-        leader = 0
+        leader, least = 0, math.inf
         for i in range(size):
-            leader = i if scores[i] < scores[leader] else leader
+            if scores[i] < least:
+                leader, least = i, scores[i]
         for i in range(size):
             if ring:
                 leader = i
