@@ -1,1 +1,3 @@
 """The compiled half of the engine."""
+
+from baitball.native import methods  # noqa: F401 - registers them

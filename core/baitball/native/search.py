@@ -1,4 +1,4 @@
-"""`Search`, all that an optimizer sees of a run. It works alike in Python and in compiled code."""
+"""`Search`, all that an optimizer sees of a run. `methods` has it in compiled code."""
 
 import contextlib
 import functools
@@ -7,16 +7,14 @@ from typing import Any
 
 import numpy as np
 from numba.core import types
-from numba.extending import overload_method
 from numpy.typing import ArrayLike, NDArray
 
 from baitball.errors import InputError
-from baitball.jit import Pipeline, checked
+from baitball.jit import checked
+from baitball.native.calls import address_of
 from baitball.native.evaluation import SearchOver, evaluate_batch, evaluate_plain
-from baitball.native.iterations import iterate, iterate_compiled
+from baitball.native.iterations import iterate
 from baitball.native.random import (
-    draw_one,
-    draw_span,
     fill_box,
     fill_cauchy,
     fill_levy,
@@ -31,12 +29,11 @@ from baitball.native.random import (
 )
 from baitball.native.remembering import copy_remembered, evaluate_new
 from baitball.native.rows import copy_latest, judge
-from baitball.native.scoring import WRONG_WIDTH, engine_address
-from baitball.native.state import State, StateType, state_type
-from baitball.simd.indexing import span_type
+from baitball.native.state import State, state_type
 from baitball.typing import Floats, Integers
 
 Size = int | tuple[int, ...] | None
+WRONG_WIDTH = "search.evaluate takes points with one column per variable"
 
 
 class Search(State):
@@ -95,8 +92,8 @@ class Search(State):
     def _choose_engine(self) -> None:
         extras = self.constrained or self.rounds or self.known_count
         self._engine = evaluate_batch if extras else evaluate_plain
-        self.evaluate_all = engine_address(self._engine)
-        self.evaluate_batch = engine_address(evaluate_new) if self.remembers else self.evaluate_all
+        self.evaluate_all = _engine_address(self._engine)
+        self.evaluate_batch = _engine_address(evaluate_new) if self.remembers else self.evaluate_all
 
     def evaluate(self, points: ArrayLike) -> Any:
         """Score (n, d) points, or one point. Lower is better; a failed point scores inf.
@@ -104,7 +101,9 @@ class Search(State):
         The points are changed in place to those evaluated: clipped to the box, and replaced by
         the user's starting points or where they repeat a configuration.
         """
-        batch = np.require(points, np.float64, ["C", "W"])
+        batch = np.asarray(points, np.float64, order="C")
+        if not batch.flags.writeable:
+            batch = batch.copy()
         if batch.ndim not in (1, 2) or batch.shape[-1] != self.dim:
             raise ValueError(f"{WRONG_WIDTH}: expected (n, {self.dim}), got {batch.shape}")
         scores = np.empty(batch.size // self.dim)
@@ -218,9 +217,7 @@ class Search(State):
 
     def random(self, size: Any = None) -> Any:
         """Uniform numbers in [0, 1): one, an array of shape `size`, or `Lanes` for a span."""
-        return (
-            np.float64(_direct(one_uniform)(self)) if size is None else _uniform_array(self, size)
-        )
+        return np.float64(_direct(one_uniform)(self)) if size is None else uniform_array(self, size)
 
     def uniform(self, low: Any, high: Any, size: Size = None) -> Any:
         """Uniform numbers from `low` to `high`. With arrays for those, each element has its own."""
@@ -231,24 +228,24 @@ class Search(State):
 
     def normal(self, size: Size = None) -> Any:
         """Standard normal numbers."""
-        return np.float64(_direct(one_normal)(self)) if size is None else _normal_array(self, size)
+        return np.float64(_direct(one_normal)(self)) if size is None else normal_array(self, size)
 
     def cauchy(self, size: Size = None) -> Any:
         """Standard Cauchy numbers."""
-        return np.float64(_direct(one_cauchy)(self)) if size is None else _cauchy_array(self, size)
+        return np.float64(_direct(one_cauchy)(self)) if size is None else cauchy_array(self, size)
 
     def levy(self, size: Size = None, beta: float = 1.5) -> Any:
         """Levy steps by Mantegna's method, u sigma / |v|^(1 / beta), with no further factor."""
         if size is None:
             return np.float64(_direct(one_levy, types.float64)(self, float(beta)))
-        return _levy_array(self, size, beta)
+        return levy_array(self, size, beta)
 
     def integer(self, stop: int, size: Size = None) -> Any:
         """Integers among 0, ..., `stop` - 1."""
         return (
             int(_direct(one_uniform)(self) * stop)
             if size is None
-            else _integer_array(self, stop, size)
+            else integer_array(self, stop, size)
         )
 
     def permutation(self, n: int) -> Integers:
@@ -264,97 +261,39 @@ class Search(State):
 
 
 @functools.cache
+def _engine_address(engine: Any) -> int:
+    return address_of(engine, (state_type, types.float64[:, ::1], types.float64[::1]))
+
+
+@functools.cache
 def _direct(draw: Any, *argument_types: Any) -> Any:
     """Its machine code, without Numba's dispatch, which costs more than the draw."""
     return draw.compile((state_type, *argument_types))
 
 
-def _uniform_array(self: Search, size: Any = None) -> Floats:
+def uniform_array(self: Search, size: Any = None) -> Floats:
     numbers = np.empty(size)
     fill_uniform(self, numbers.ravel())
     return numbers
 
 
-def _normal_array(self: Search, size: Any = None) -> Floats:
+def normal_array(self: Search, size: Any = None) -> Floats:
     numbers = np.empty(size)
     fill_normal(self, numbers.ravel())
     return numbers
 
 
-def _cauchy_array(self: Search, size: Any = None) -> Floats:
+def cauchy_array(self: Search, size: Any = None) -> Floats:
     numbers = np.empty(size)
     fill_cauchy(self, numbers.ravel())
     return numbers
 
 
-def _levy_array(self: Search, size: Any = None, beta: float = 1.5) -> Floats:
+def levy_array(self: Search, size: Any = None, beta: float = 1.5) -> Floats:
     numbers = np.empty(size)
     fill_levy(self, numbers.ravel(), float(beta))
     return numbers
 
 
-def _integer_array(self: Search, stop: int, size: Any = None) -> Any:
+def integer_array(self: Search, stop: int, size: Any = None) -> Any:
     return (self.random(size) * stop).astype(np.int64)
-
-
-def _method(name: str, **flags: bool) -> Callable[..., Any]:
-    options = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline} | flags
-    return overload_method(StateType, name, strict=False, jit_options=options)
-
-
-def _omitted(size: Any) -> bool:
-    return size is None or isinstance(size, types.Omitted | types.NoneType)
-
-
-_method("sample")(lambda self, count: Search.sample)
-_method("evaluate_rows")(lambda self, points: Search.evaluate_rows)
-_method("permutation")(lambda self, n: Search.permutation)
-
-
-@_method("iterations")
-def _choose_iterations(self: Any, cost: Any = 1) -> Callable[..., Any]:
-    return lambda self, cost=1: iterate_compiled(self, self.used, float(cost))
-
-
-@_method("uniform", fastmath=False)  # A fused multiply-add would round otherwise than Python.
-def _choose_uniform(self: Any, low: Any, high: Any, size: Any = None) -> Callable[..., Any]:
-    def one_for_each(self: Search, low: Any, high: Any, size: Any = None) -> Any:
-        width = high - low
-        return low + width * self.random(width.shape)
-
-    if _omitted(size) and (isinstance(low, types.Array) or isinstance(high, types.Array)):
-        return one_for_each
-    return lambda self, low, high, size=None: low + (high - low) * self.random(size)
-
-
-@_method("normal")
-def _choose_normal(self: Any, size: Any = None) -> Callable[..., Any]:
-    return (lambda self, size=None: one_normal(self)) if _omitted(size) else _normal_array
-
-
-@_method("cauchy")
-def _choose_cauchy(self: Any, size: Any = None) -> Callable[..., Any]:
-    return (lambda self, size=None: one_cauchy(self)) if _omitted(size) else _cauchy_array
-
-
-@_method("levy")
-def _choose_levy(self: Any, size: Any = None, beta: Any = 1.5) -> Callable[..., Any]:
-    if _omitted(size):
-        return lambda self, size=None, beta=1.5: one_levy(self, float(beta))
-    return _levy_array
-
-
-@_method("integer")
-def _choose_integer(self: Any, stop: Any, size: Any = None) -> Callable[..., Any]:
-    if _omitted(size):
-        return lambda self, stop, size=None: int(draw_one(self) * stop)
-    return _integer_array
-
-
-@_method("random")
-def _choose_random(self: Any, size: Any = None) -> Callable[..., Any]:
-    if _omitted(size):
-        return lambda self, size=None: draw_one(self)
-    if size == span_type:
-        return lambda self, size=None: draw_span(self, size)
-    return _uniform_array
