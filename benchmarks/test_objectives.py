@@ -39,7 +39,13 @@ def test_one_point(race, problem, side):
     )
     case = f"{suite} D={problem.dim}, one `p(x)`"
     race(
-        case, side, lambda: list(map(function, arguments)), member=problem.name, units=100, rounds=7
+        case,
+        side,
+        lambda: list(map(function, arguments)),
+        member=problem.name,
+        units=100,
+        target=2,
+        rounds=7,
     )
 
 

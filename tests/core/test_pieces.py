@@ -1,6 +1,7 @@
 """Helpers have no machine code of their own, except where they need it."""
 
 import gc
+import itertools
 
 import numpy as np
 import pytest
@@ -62,3 +63,22 @@ def test_a_failed_compilation_leaves_the_garbage_collector_on():
     with pytest.raises(bb.InputError):
         bb.compiled(lambda x: x.no_such_thing)(np.zeros(1))
     assert gc.isenabled()
+
+
+def walk(grid, start, stop):
+    total = 0.0
+    for i in range(start, stop):
+        grid[i, -1] = i
+        total = 2 * total + grid[i, i] + grid[np.uint64(1), i]
+    return total
+
+
+def test_ranges_and_indices_mean_what_they_do_in_python():
+    compiled_walk = bb.compiled(walk)
+    for start, stop in itertools.product(range(-3, 4), repeat=2):
+        ours, pythons = np.arange(12.0).reshape(3, 4), np.arange(12.0).reshape(3, 4)
+        assert compiled_walk(ours, start, stop) == walk(pythons, start, stop)
+        assert ours.tolist() == pythons.tolist()
+    for start, stop in (-4, 0), (0, 4):
+        with pytest.raises(IndexError, match=r"test_pieces\.py, line"):
+            compiled_walk(ours, start, stop)

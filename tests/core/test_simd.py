@@ -117,3 +117,22 @@ def test_total_ignores_padding(prepare):
         expected = [np.exp(x).sum(), ((x + 1) ** 3).sum(), squares, (x < 0.5).sum(), squares]
         expected += [count * (count - 1), sum(np.polyval(lane, 0.5) for lane in lanes)]
         np.testing.assert_allclose(function(x), [*expected, sum(2 - min(lane) for lane in lanes)])
+
+
+@bb.compiled
+def tile_and_count(points, start):
+    tile, positive = simd.on_stack((9, 16)), 0
+    for batch in simd.spans_between(start, len(points)):
+        simd.load_tile(tile, points, batch)
+    for j in simd.spans(points.size):
+        positive += simd.count(points.ravel()[j] >= 0.0)  # So is the padding.
+    return tile[: points.shape[1]].copy(), positive
+
+
+@pytest.mark.parametrize("dim", range(1, 10))
+def test_a_tile_is_its_points_transposed_and_a_count_ignores_padding(dim):
+    for count in range(1, simd.WIDTH + 1):
+        points = RNG.normal(size=(2 + count, dim))
+        tile, positive = tile_and_count(points, 2)
+        assert tile.tolist() == points[2 + np.minimum(range(simd.WIDTH), count - 1)].T.tolist()
+        assert positive == (points >= 0).sum()
