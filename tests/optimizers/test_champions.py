@@ -1,7 +1,13 @@
-"""The adaptive optimizers, against published results and other implementations."""
+"""The adaptive optimizers, against published results and other implementations.
+
+minionpy's runs take minutes, so their errors are stored. To compute them again:
+``PYTHONPATH=tests python tests/optimizers/test_champions.py``
+"""
+
+import json
+from pathlib import Path
 
 import cma
-import minionpy
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,14 +29,28 @@ def test_ranking_is_a_stable_argsort(count, levels, seed):
 
 # Neither the sequential algorithm nor minionpy's port of it gives the authors' errors here.
 NOT_REPRODUCED = [("lsrtde", 10, 18), ("lsrtde", 10, 19), ("lsrtde", 30, 11), ("lsrtde", 30, 19)]
+LSHADE_FUNCTIONS = (5, 7, 10, 12, 17, 21)
+MINIONPY_ERRORS = Path(__file__).with_name("minionpy_errors.json")
 
 
-def minionpy_errors(optimizer, number, runs, dim=10):
-    problem = minionpy.CEC2017Functions(number, dim)
-    results = (
-        optimizer(problem, problem.bounds, maxevals=10_000 * dim, seed=s) for s in range(runs)
-    )
-    return [result.optimize().fun - problem.f_opt for result in results]
+def minionpy_errors(optimizer, dim, number):
+    return json.loads(MINIONPY_ERRORS.read_text())[f"{optimizer} D={dim} f{number}"]
+
+
+def store_minionpy_errors():
+    import minionpy
+
+    cases = [("LSRTDE", dim, number, 15) for _, dim, number in NOT_REPRODUCED]
+    cases += [("LSHADE", 10, number, 10) for number in LSHADE_FUNCTIONS]
+    stored = {"version": minionpy.__version__}
+    for name, dim, number, runs in cases:
+        problem, optimizer = minionpy.CEC2017Functions(number, dim), getattr(minionpy, name)
+        stored[f"{name} D={dim} f{number}"] = [
+            optimizer(problem, problem.bounds, maxevals=10_000 * dim, seed=seed).optimize().fun
+            - problem.f_opt
+            for seed in range(runs)
+        ]
+    MINIONPY_ERRORS.write_text(json.dumps(stored, indent=1) + "\n")
 
 
 def errors(optimizer, problem, runs):
@@ -67,16 +87,16 @@ def test_mean_errors_agree_with_the_published_ones(optimizer, published_as, dim)
 @pytest.mark.parametrize(("dim", "number"), [case[1:] for case in NOT_REPRODUCED])
 def test_where_lsrtde_misses_the_published_errors_it_agrees_with_minionpys(dim, number):
     ours = errors("lsrtde", bb.objective(f"cec2017/f{number}", dim=dim), 25)
-    theirs = np.round(minionpy_errors(minionpy.LSRTDE, number, 15, dim), 8)
+    theirs = np.round(minionpy_errors("LSRTDE", dim, number), 8)
     assert stats.mannwhitneyu(ours, theirs).pvalue > 0.05 / len(NOT_REPRODUCED)
 
 
 def test_lshade_is_no_worse_than_minionpys():
-    numbers = (5, 7, 10, 12, 17, 21)
-    for number in numbers:
-        theirs = minionpy_errors(minionpy.LSHADE, number, 10)
+    for number in LSHADE_FUNCTIONS:
+        theirs = minionpy_errors("LSHADE", 10, number)
         ours = errors("lshade", bb.objective(f"cec2017/f{number}"), 30)
-        assert stats.mannwhitneyu(ours, theirs, alternative="greater").pvalue > 0.05 / len(numbers)
+        p = stats.mannwhitneyu(ours, theirs, alternative="greater").pvalue
+        assert p > 0.05 / len(LSHADE_FUNCTIONS)
 
 
 @pytest.mark.parametrize(("function", "start"), [("sphere", 1), ("elli", 1), ("rosen", 0)])
@@ -99,7 +119,6 @@ def test_cmaes_needs_as_many_evaluations_as_pycma(function, start):
         options = {"ftarget": 1e-8, "seed": seed, "verbose": -9}
         result = cma.CMAEvolutionStrategy(x0, 0.5, options).optimize(function).result
         theirs.append(result.evals_best if result.fbest <= 1e-8 else np.inf)
-    print(np.median(ours), np.median(theirs))
     assert np.median(ours) == pytest.approx(np.median(theirs), rel=0.15)
 
 
@@ -142,3 +161,7 @@ def test_moving_the_box_with_the_optimum_changes_nothing(optimizer):
         return bb.minimize(function, bounds, optimizer=optimizer, budget=300, seed=1).fun
 
     assert best(64) == pytest.approx(best(0), rel=1e-6)
+
+
+if __name__ == "__main__":
+    store_minionpy_errors()
