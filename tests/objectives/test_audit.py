@@ -18,6 +18,12 @@ def test_the_baselines_are_cleared(name):
     assert not found.favours("diagonal")
 
 
+def test_a_ratio_that_is_not_significant_is_no_gain():
+    found = audit("random", dim=2, budget=200, runs=10)
+    assert any(row["origin"] != row["random"] for row in found.medians.values())
+    assert found.gains == {"origin": 1, "diagonal": 1, "random": 1}
+
+
 def test_a_users_optimizer_that_searches_the_diagonal_is_found_out(here):
     (here / "mine.py").write_text(
         "def line(search):\n"

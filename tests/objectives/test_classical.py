@@ -76,6 +76,8 @@ def test_a_shift_is_seeded_and_moves_each_coordinate_its_own_way():
     np.testing.assert_array_equal(first, again)
     assert len({*first.round(2), *other.round(2)}) == 10
     assert abs(first).max() < 80
+    same_box = bb.minimize(bb.objective("classical/f6", dim=5, shift=1), seed=1).x
+    assert abs(same_box - first).min() > 1
 
 
 def test_gwo_agrees_with_an_independent_program_on_the_fixed_dimensions():

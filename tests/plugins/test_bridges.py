@@ -118,6 +118,13 @@ def test_starts_target_and_errors_reach_the_caller(name):
         run(name, lambda x: 1 / (150 - next(calls)))
 
 
+def test_a_library_sees_a_failed_point_as_a_large_number(monkeypatch):
+    seen = []
+    monkeypatch.setattr(optimize, "direct", lambda func, bounds: seen.append(func([0, 0, 0])))
+    run("scipy:direct", lambda x: np.nan, budget=2)
+    assert seen == [1e300, 1e300]
+
+
 def test_minionpy_options_are_typed_and_take_effect():
     function = Recorded()
     options = {"population": "12", "mutation_rate": 1}

@@ -74,3 +74,12 @@ def test_any_study_keeps_its_labels_directions_and_functions_apart(here):
             assert run["rows"][0].tolist() == [1, -np.inf if about["maximization"] else np.inf]
     with pytest.raises(bb.InputError, match="must end in"):
         export(study, "runs.csv")
+
+
+def test_a_run_without_a_feasible_value_is_left_out(here):
+    problem = bb.Objective(bowl, BOX, constraints=lambda x: x[0])
+    study = bb.compare("random", problem, runs=12, budget=1, seed=1, jobs=1)
+    feasible = study.to_frame().query("violation == 0")["fun"].tolist()
+    (about,) = unpacked(export(study, "some.zip"))
+    assert 0 < len(feasible) < 12
+    assert [run["best"]["y"] for run in about["scenarios"][0]["runs"]] == feasible

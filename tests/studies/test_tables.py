@@ -226,3 +226,35 @@ def test_measured_complexity_joins_only_the_same_optimizer(tables, tmp_path, cap
     complexity_command("tso", tmp_path, "cec2022/f1")
     row = tables(bb.open_study(tmp_path))["complexity"].loc["cec2022/f1, D=10", "tso"]
     assert f"T2 {row['T2']:.3g} s" in capsys.readouterr().out
+
+
+def imported(folder, rows):
+    """A study of (optimizer, objective, error) rows at D=10."""
+    frame = pd.DataFrame(rows, columns=["optimizer", "objective", "error"]).assign(dim=10)
+    frame.to_csv(folder / "rows.csv", index=False)
+    return bb.open_study(folder / "study", add=folder / "rows.csv")
+
+
+def test_a_post_hoc_sign_needs_friedmans_test_too(tables, tmp_path):
+    rows = [
+        (label, f"cec2017/f{number}", error)
+        for number in range(3, 9)
+        for label, error in zip("abcdef", [2, 5, *np.roll([1, 3, 4, 6], number)])
+    ]
+    study = imported(tmp_path, rows)
+    rival = tables(study)["friedman-cec2017-d10"].loc["b"]
+    assert rival["Holm's p"] < 0.05 < study.analysis().friedman.p
+    assert rival["sign"].lstrip("'") == "="
+
+
+@pytest.mark.parametrize("runs", [2, 3])
+def test_the_cec2022_score_needs_equal_numbers_of_runs(runs, tmp_path):
+    study = imported(tmp_path, [("a", "cec2022/f1", 1)] * 2 + [("b", "cec2022/f1", 2)] * runs)
+    assert ("cec2022_score" in study.analysis().ranking) == (runs == 2)
+
+
+def test_an_infeasible_run_has_no_error():
+    problem = bb.Objective(bowl, BOX, optimum=0, constraints=lambda x: 6 - x[0])
+    study = bb.compare("random", problem, runs=2, budget=20, jobs=1)
+    for frame in study.to_frame(), study.best_points():
+        assert frame[["fun", "error"]].count().tolist() == [2, 0]
