@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 import baitball as bb
 from baitball_diagnosis import ForwardSelector, KELMClassifier
 from baitball_diagnosis.data.splits import fold_numbers
-from baitball_diagnosis.kelm import views
+from baitball_diagnosis.kelm import algebra, refinement, views
 from baitball_diagnosis.kelm.validation import FoldFeatures
 
 RANDOM = np.random.default_rng(1)
@@ -63,6 +63,30 @@ def test_the_loss_matches_cross_validated_kernel_ridge(C, gamma):
     point = {"C": C, "gamma": gamma}
     assert bb.objective("diagnosis/kelm", X=X, y=Y, groups=GROUPS)(point) == pytest.approx(expected)
     assert FoldFeatures([X] * 5, Y, folds, jobs=2)(point) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("C", "gamma", "refined"),
+    [(0.01, 60, True), (2, 4, True), (100, 0.06, True), (100, 60, True), (1e6, 3, False)],
+)
+def test_refined_outputs_match_kernel_ridge_or_are_left_to_double_precision(C, gamma, refined):
+    sizes, targets = [30, 7, 21, 1, 31], np.eye(3)[Y]
+    folds = PredefinedSplit(np.repeat(range(5), sizes))
+    unset = np.full((90, 90), np.nan)
+    system = algebra.system(algebra.squared_distances(X, X), C, gamma, unset)
+    outputs = refinement.refined_outputs(system, C, targets, sizes)
+    assert (outputs is not None) == refined
+    if refined:
+        expected = cross_val_predict(ridge(C, gamma), X, targets, cv=folds)
+        np.testing.assert_allclose(outputs, expected, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("C", [2, 1e6])
+def test_a_large_table_gets_the_loss_of_separate_folds(C):
+    y = np.arange(600) % 3
+    rows, point = np.random.default_rng(3).normal(size=(600, 4)) + y[:, None], {"C": C, "gamma": 2}
+    expected = FoldFeatures([rows] * 5, y, fold_numbers(y, None, 5, 0))(point)
+    assert bb.objective("diagnosis/kelm", X=rows, y=y)(point) == pytest.approx(expected, rel=1e-7)
 
 
 def test_every_optimizer_beats_the_untuned_kelm(optimizer):

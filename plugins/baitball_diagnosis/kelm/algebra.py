@@ -44,14 +44,19 @@ def leading_axes(centred: bb.Floats, count: int) -> bb.Floats:
     return np.asarray(linalg.eigh(centred.T @ centred, subset_by_index=leading)[1])
 
 
-def factorise(distances: bb.Floats, C: float, gamma: float, out: bb.Floats) -> bb.Floats:
-    """The lower Cholesky factor of I/C + K, in the C-ordered `out`, which may be `distances`."""
+def system(distances: bb.Floats, C: float, gamma: float, out: bb.Floats) -> bb.Floats:
+    """I/C + K, of which only the lower triangle is set. The C-ordered `out` may be `distances`."""
     _fill_triangle(distances, -1 / gamma**2, 1 / C, out)
-    size, failed = ctypes.c_int(len(out)), ctypes.c_int()
-    _dpotrf(b"L", size, out, size, failed)
+    return out.T
+
+
+def factorise(system: bb.Floats, C: float) -> bb.Floats:
+    """The lower Cholesky factor, in the system's place."""
+    size, failed = ctypes.c_int(len(system)), ctypes.c_int()
+    _dpotrf(b"L", size, system.T, size, failed)
     if failed:
         raise np.linalg.LinAlgError(f"the kernel matrix is singular at C={C:g}: lower C")
-    return out.T
+    return system
 
 
 def solve(factor: bb.Floats, targets: bb.Floats) -> bb.Floats:
@@ -79,7 +84,6 @@ def _fill_triangle(distances: bb.Floats, scale: float, ridge: float, out: bb.Flo
         source, target = distances[i, i:], out[i, i:]
         for j in simd.spans(len(source)):
             target[j] = _exp(scale * source[j])
-        out[i, :i] = 0.0
         out[i, i] = 1.0 + ridge
 
 

@@ -43,7 +43,7 @@ class KELMClassifier(ClassifierMixin, BaseEstimator):
             raise bb.InputError(f"a KELM takes at most {MOST_ROWS:,} rows, not {len(X):,}")
         self.classes_, codes = np.unique(y, return_inverse=True)
         distances = algebra.squared_distances(X, X)
-        factor = algebra.factorise(distances, self.C, self.gamma, out=distances)
+        factor = algebra.factorise(algebra.system(distances, self.C, self.gamma, distances), self.C)
         self.centres_, self.weights_ = X, algebra.solve(factor, algebra.one_hot(codes))
         return self
 

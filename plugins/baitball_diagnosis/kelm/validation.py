@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 import baitball as bb
-from baitball_diagnosis.kelm import algebra
+from baitball_diagnosis.kelm import algebra, refinement
 from baitball_diagnosis.threads import one_blas_thread
 
 # Accuracy is flat over wide plateaus. This much squared error gives a search a slope.
@@ -44,7 +44,7 @@ class Validation:
 
 
 class SharedFeatures(Validation):
-    """For features that owe nothing to the labels: all folds come from one factorisation."""
+    """For features that owe nothing to the labels: the folds share one factorisation."""
 
     def __init__(self, features: bb.Floats, codes: bb.Integers, folds: bb.Integers) -> None:
         super().__init__(codes, folds)
@@ -52,16 +52,26 @@ class SharedFeatures(Validation):
             self.distances = algebra.squared_distances(features[self.order], features[self.order])
 
     def held_out(self, C: float, gamma: float) -> tuple[bb.Floats, bb.Integers]:
-        factor = algebra.factorise(self.distances, C, gamma, np.empty(self.distances.shape))
+        system = algebra.system(self.distances, C, gamma, np.empty(self.distances.shape))
+        outputs = None
+        if refinement.pays(self.targets, len(self.folds)):
+            sizes = [fold.stop - fold.start for fold in self.folds]
+            outputs = refinement.refined_outputs(system, C, self.targets, sizes)
+        if outputs is None:
+            outputs = self._by_inverse(algebra.factorise(system, C))
+        return outputs, outputs.argmax(axis=1)
+
+    def _by_inverse(self, factor: bb.Floats) -> bb.Floats:
         weights = algebra.solve(factor, self.targets)
         inverse = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
         outputs = self.targets.copy()
         for fold in self.folds:
             # A fold's residuals are its weights, over its own block of (I/C + K)^-1.
+            inverse[fold, fold] = np.tril(inverse[fold, fold])
             columns = inverse[fold.start :, fold]
             block = (columns.T @ columns).T
             outputs[fold] -= lapack.dposv(block, weights[fold], lower=True, overwrite_a=True)[1]
-        return outputs, outputs.argmax(axis=1)
+        return outputs
 
 
 class FoldFeatures(Validation):
@@ -83,7 +93,7 @@ class FoldFeatures(Validation):
     def held_out(self, C: float, gamma: float) -> tuple[bb.Floats, bb.Integers]:
         def fit_and_predict(part: tuple[bb.Floats, ...]) -> tuple[bb.Floats, bb.Floats]:
             inner, outer, targets = part
-            factor = algebra.factorise(inner, C, gamma, np.empty(inner.shape))
+            factor = algebra.factorise(algebra.system(inner, C, gamma, np.empty(inner.shape)), C)
             return algebra.outputs(outer, gamma, algebra.solve(factor, targets))
 
         with ThreadPoolExecutor(self.jobs) as threads:
