@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,11 +17,9 @@ from baitball_diagnosis.data.folders import listing
 from baitball_diagnosis.data.profile import Labels
 from baitball_diagnosis.data.recordings import Cutting, rate_of, samples_of, windows
 from baitball_diagnosis.data.rig import Rig
-from baitball_diagnosis.data.sources import Data
-from baitball_diagnosis.model import Assessment, Model, load_models
+from baitball_diagnosis.model import Assessment, Model, New, load_models
 
 Models = str | os.PathLike[str] | Model | Sequence[Model]
-New = Data | Mapping[str, Any] | bb.Floats
 
 _BATCH_VALUES, _MOST_IN_BATCH = 2**21, 1024
 
@@ -49,12 +46,13 @@ def predict(models: Models, data: New, *, rate: float | None = None) -> dict[str
 def assess(models: Models, data: New, *, rate: float | None = None) -> dict[str, Assessment]:
     """As `predict`, with the nearest states, confidences and suspect sensors."""
     models = _loaded(models)
-    is_cut = isinstance(data, Rig) or (isinstance(data, Mapping) and _are_cycles(data, models[0]))
-    if is_cut or not any(model.hop for model in models):
-        if isinstance(data, np.ndarray):
-            raise bb.InputError("give the cycles as a dict, with an array for each sensor")
+    if cycles.is_cut(data, models[0]) or not any(model.hop for model in models):
         return cycles.assess(models, data)
-    parts = [recording.windows for recording in label_recordings(models, data, rate=rate)]
+    return of_all_windows(label_recordings(models, data, rate=rate))
+
+
+def of_all_windows(recordings: Iterable[LabelledRecording]) -> dict[str, Assessment]:
+    parts = [recording.windows for recording in recordings]
     return {name: _joined([part[name] for part in parts]) for name in parts[0]}
 
 
@@ -66,7 +64,16 @@ def label_recordings(
     Recordings are cut as in training, and read a block at a time. `rate` is their samples per
     second, where they do not say. In a folder, a file that does not suit is left with a warning.
     """
-    models, rate = _loaded(models), Cutting(rate=rate).rate
+    for recording in assess_recordings(_loaded(models), data, Cutting(rate=rate).rate):
+        for component, assessment in recording.windows.items():
+            assessment.warn(f"{recording.name}, {component}")
+        yield recording
+
+
+def assess_recordings(
+    models: Sequence[Model], data: New, rate: float | None = None
+) -> Iterator[LabelledRecording]:
+    """As `label_recordings`, without the warning about unknown windows."""
     cuttings = {(model.hop, model.rate, max(model.samples.values())) for model in models}
     if len(cuttings) > 1:
         raise bb.InputError("these models were trained on different windows: use one at a time")
@@ -106,10 +113,6 @@ def _loaded(models: Models) -> Sequence[Model]:
     return [models] if isinstance(models, Model) else models
 
 
-def _are_cycles(data: Mapping[str, Any], model: Model) -> bool:
-    return any(np.shape(x)[1:] == (max(model.samples.values()),) for x in data.values())
-
-
 def _labelled(
     models: Sequence[Model], recording: formats.Recording, name: str, rate: float | None
 ) -> LabelledRecording:
@@ -126,8 +129,6 @@ def _labelled(
     if not count:
         raise bb.InputError(f"{name} is shorter than the model's window of {window} samples")
     assessments = {component: _joined(batches) for component, batches in parts.items()}
-    for component, assessment in assessments.items():
-        assessment.warn(f"{name}, {component}")
     stretch = own_rate / first.rate if own_rate and first.rate else 1
     starts = np.rint(np.arange(count) * hop * stretch).astype(np.int64)
     return LabelledRecording(name, starts, assessments)

@@ -22,6 +22,8 @@ from baitball_diagnosis.threads import one_blas_thread
 if TYPE_CHECKING:
     from baitball_diagnosis.methods.common import Classifier
 
+New = Data | Mapping[str, Any] | bb.Floats
+
 MODEL_FILE = "model.safetensors"
 _MOST_NAMED = 4  # Sensors in a warning.
 
@@ -91,14 +93,19 @@ class Model:
             label += "?"
         return label
 
-    def predict(self, data: Data | Mapping[str, Any]) -> Labels:
-        """The state in each cycle of a folder, a zip, a `Rig` or a dict of arrays."""
+    def predict(self, data: New) -> Labels:
+        """The state in each cycle, or each window, of whatever `baitball predict` takes."""
         assessment = self.assess(data)
         assessment.warn(self.component)
         return assessment.labels
 
-    def assess(self, data: Data | Mapping[str, Any]) -> Assessment:
+    def assess(self, data: New) -> Assessment:
         """As `predict`, with the nearest states and confidences, and without the warning."""
+        if self.hop and not is_cut(data, self):
+            # Recordings are cut there, and their windows come back here.
+            from baitball_diagnosis.labelling import assess_recordings, of_all_windows
+
+            return of_all_windows(assess_recordings([self], data))[self.component]
         signals = _signals(data, self.samples)
         with one_blas_thread():
             if hasattr(self.classifier, "probabilities"):
@@ -117,6 +124,13 @@ class Model:
         storage.save(Path(path), self)
 
 
+def is_cut(data: Any, model: Model) -> bool:
+    """Whether these are cycles or windows already, and not recordings."""
+    if not isinstance(data, Mapping):
+        return isinstance(data, Rig)
+    return any(np.shape(x)[1:] == (max(model.samples.values()),) for x in data.values())
+
+
 def load_models(path: str | os.PathLike[str]) -> list[Model]:
     """The models in a folder that `diagnose` wrote, in one component's folder, or in a file."""
     path = Path(path)
@@ -127,9 +141,7 @@ def load_models(path: str | os.PathLike[str]) -> list[Model]:
     return models
 
 
-def assess(
-    models: str | os.PathLike[str] | Sequence[Model], data: Data | Mapping[str, Any]
-) -> dict[str, Assessment]:
+def assess(models: str | os.PathLike[str] | Sequence[Model], data: New) -> dict[str, Assessment]:
     """Each component's assessment of the cycles. No profile is needed."""
     if isinstance(models, str | os.PathLike):
         models = load_models(models)
@@ -143,7 +155,9 @@ def assess(
     return assessments
 
 
-def _signals(data: Data | Mapping[str, Any], samples: Mapping[str, int]) -> Signals:
+def _signals(data: New, samples: Mapping[str, int]) -> Signals:
+    if isinstance(data, np.ndarray):
+        raise bb.InputError("give the cycles as a dict, with an array for each sensor")
     if isinstance(data, Mapping):
         named = {str(name).upper(): values for name, values in data.items()}
         data = Rig(only(named, samples))

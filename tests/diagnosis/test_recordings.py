@@ -138,6 +138,16 @@ def test_predict_prints_each_window_and_each_recording(result, here, capsys):
         predict(dataclasses.replace(result.model, rate=1000), "a.csv", rate=500)
 
 
+def test_a_model_labels_a_recording_as_predict_does(result, here):
+    values = np.r_[hum("worn", 1, 512), np.zeros(256)]
+    np.save("new.npy", values)
+    for data in ("new.npy", values):
+        assert result.model.assess(data).labels.tolist() == ["worn", "worn", "unknown"]
+    with pytest.warns(UserWarning, match="1 of 3") as said:
+        assert result.model.predict("new.npy").tolist() == ["worn", "worn", "unknown"]
+    assert len(said) == 1
+
+
 def test_a_killed_run_is_taken_up_by_the_same_run_alone(rig, here):
     def kill(_):
         raise KeyboardInterrupt
