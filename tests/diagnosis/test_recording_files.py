@@ -10,7 +10,8 @@ from scipy import io
 
 import baitball as bb
 from baitball_diagnosis import load_rig
-from baitball_diagnosis.data import formats
+from baitball_diagnosis.data import formats, matlab, variables
+from baitball_diagnosis.data.mapped import Mapped
 from baitball_diagnosis.data.naming import fields_in_names
 from support import shared
 
@@ -149,6 +150,26 @@ def test_a_bad_recording_is_named(tmp_path, name, content, message):
 
 
 @pytest.mark.filterwarnings("ignore:left out")
+@pytest.mark.parametrize("compressed", [False, True])
+def test_large_matlab_variables_stay_in_files_and_read_as_scipy_reads_them(
+    tmp_path, monkeypatch, compressed
+):
+    monkeypatch.setattr(matlab, "LARGE", 100)
+    monkeypatch.setattr(matlab, "_CHUNK", 64)
+    large = {"x": VALUES, "a_longer_name": VALUES.T.astype("f4"), "row": np.arange(200, dtype="i2")}
+    others = {"fs": 500, "s": STRUCT, "z": 1j * TIMES, "note": "text" * 99}
+    io.savemat(path := tmp_path / "a.mat", large | others, do_compression=compressed)
+    with variables.opened(path) as arrays:
+        assert list(arrays) == [*large, "fs", "s.v", "s.sr", "s.rate"]
+        for name, values in large.items():
+            assert isinstance(arrays[name], Mapped)
+            np.testing.assert_array_equal(arrays[name][1:], values[1:])
+        np.testing.assert_array_equal(arrays["s.v"], VALUES)
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(bb.InputError, match="cut short"), variables.opened(path):
+        pass
+
+
 def test_public_files():
     folder = shared("recordings/formats")
     gears = load_rig(folder, names="{fault}30hz{load}.csv.gz")

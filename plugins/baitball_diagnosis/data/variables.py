@@ -1,6 +1,7 @@
 """Files of named arrays: MATLAB's and NumPy's."""
 
 import contextlib
+import functools
 import gzip
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -10,21 +11,10 @@ import numpy as np
 
 import baitball as bb
 from baitball_diagnosis.data.folders import File, stem_and_suffix
+from baitball_diagnosis.data.mapped import Mapped
 from baitball_diagnosis.data.tables import decoding
 
 VARIABLES = {".mat", ".npy", ".npz"}
-
-
-class _Mapped:
-    """A .npy file that is mapped anew for each slice, so that read pages do not pile up."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        whole = np.load(path, "r")
-        self.shape, self.dtype = whole.shape, whole.dtype
-
-    def __getitem__(self, index: Any) -> Any:
-        return np.array(np.load(self.path, "r")[index])
 
 
 @contextlib.contextmanager
@@ -39,19 +29,22 @@ def opened(file: File) -> Iterator[dict[str, Any]]:
     """The arrays of real numbers, with a struct's fields as name.field. Slice one to read it."""
     from scipy import io
 
+    from baitball_diagnosis.data import matlab
+
     suffix = stem_and_suffix(file.name)[1]
     with binary(file) as stream, contextlib.ExitStack() as stack:
         with decoding(file):
             tree: Any
             if suffix == ".npy":
                 plain = isinstance(file, Path) and file.suffix.lower() == suffix
-                tree = {"signal": _Mapped(Path(str(file))) if plain else np.load(stream)}
+                mapping = functools.partial(np.load, str(file), "r")
+                tree = {"signal": Mapped(mapping) if plain else np.load(stream)}
             elif suffix == ".npz":
                 tree = np.load(stream)
             elif stream.read(4) == b"\x89HDF" or io.matlab.matfile_version(stream)[0] == 2:
                 tree = stack.enter_context(_hdf5(file).File(stream))
             else:
-                tree = io.loadmat(stream, simplify_cells=True)
+                tree = matlab.variables(stream, stack)
             found = dict(_flat(tree, ""))
         yield found
 
