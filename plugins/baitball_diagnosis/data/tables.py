@@ -174,7 +174,9 @@ def _sheet(file: File) -> bytes:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.read_bytes()))
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+    }
     filled = [name for name, sheet in sheets.items() if sheet.height] or book.sheet_names
     chosen = max(filled, key=lambda name: sheets[name].height)
     warn_of_skipped(set(filled) - {chosen}, f"as only the longest sheet of {file.name} is read")
