@@ -25,14 +25,19 @@ RANDOM = np.random.default_rng(1)
 def mishaps(signals, other_units):
     yield "noise at 0 dB", with_noise(signals, 0, RANDOM)
     yield "zeros", {name: 0 * values for name, values in signals.items()}
-    for name in signals.keys() - {"PS4"}:  # It is zero in most training cycles.
+    for name in signals.keys() - {"PS4"}:
         yield "a dead sensor", signals | {name: 0 * signals[name]}
+    if "PS4" in signals:  # In most cycles it reads zero anyway, and its death changes nothing.
+        live = take(signals, signals["PS4"].any(axis=1))
+        yield "a dead PS4", live | {"PS4": 0 * live["PS4"]}
     for a, b in itertools.combinations(signals, 2):
         if signals[a].shape == signals[b].shape:
             yield "a swapped pair", signals | {a: signals[b], b: signals[a]}
     for prefix, factor, offset in other_units:
         names = [name for name in signals if name.startswith(prefix)]
         yield "other units", signals | {name: signals[name] * factor + offset for name in names}
+    for factor in (1000, 1 / 1000):
+        yield "a factor of 1000", {name: factor * values for name, values in signals.items()}
 
 
 def flagged(signals, splits, other_units):

@@ -5,8 +5,9 @@ for a tensor, {"dict": pairs} for a mapping, and {"class": name, "state": pairs}
 of one of the classes below. The names of these classes and of their attributes are thus part of
 the format, as is all that their `predict` computes. Loading runs no code from the file.
 
-Format 2 adds `Model.novelty`, and the classifiers for vibration and noise. An attribute that an
-older file lacks takes its class's default.
+Format 2 adds `Model.novelty`, and the classifiers for vibration and noise. Format 3 adds
+`ViewKELM.mixing` and `say`, descriptions of vibration, and the checks of gains and rests. An
+attribute that an older file lacks takes its class's default.
 """
 
 import json
@@ -20,12 +21,13 @@ import safetensors.numpy
 
 import baitball as bb
 
-_VERSION = 2
+_VERSION = 3
 _KEY = "baitball model"
 _MODULES = {
     "Model": "model",
     "Novelty": "novelty",
     "Levels": "novelty",
+    "Rests": "novelty",
     "Spectra": "novelty",
     "Scaler": "scaling",
     "KELMClassifier": "kelm.classifier",

@@ -96,6 +96,23 @@ def test_a_sensor_that_rests_in_training_may_rest():
     assert learnt(signals)(NEW | {"PS1": 0 * NEW["PS1"]})[0].max() < 1
 
 
+def test_but_not_in_a_state_in_which_it_never_did():
+    signals = machine(200, 0)
+    signals["PS1"][signals["TS1"][:, 0] > 47] = 0
+    strangeness, suspects = learnt(signals)(NEW | {"PS1": 0 * NEW["PS1"]})
+    heat = NEW["TS1"][:, 0]
+    assert suspects["PS1"][heat < 42].all()
+    assert strangeness[heat > 47].max() < 1
+
+
+def test_a_quiet_fault_in_other_units_does_not_pass_for_a_loud_one():
+    quiet, loud = machine(100, 0)["DE"], 9.81 * machine(100, 2)["FE"]
+    novelty = learnt({"A": np.vstack([quiet, loud])})
+    assert novelty({"A": 2 * NEW["DE"] / 1.5})[0].max() < 1
+    assert dataclasses.replace(novelty, rests=None)({"A": 9.81 * NEW["DE"]})[0].max() < 1
+    assert novelty({"A": 9.81 * NEW["DE"]})[0].min() > 1
+
+
 def test_distances_agree_with_a_slow_twin():
     known, new = np.random.default_rng(1).lognormal(size=(2, 9, 4))
     shares = [0, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2.5]
