@@ -36,6 +36,13 @@ def test_a_tone_moves_the_resonances_less_than_the_spectrum():
     assert 0 < resonances.max() < spectrum.max()
 
 
+def test_the_ringing_favours_a_struck_resonance_over_a_steady_tone():
+    mixed = ringing(1024) + 0.1 * np.sin(2 * np.pi * 0.05 * np.arange(2048))
+    lift = (one("ringing", mixed) - one("spectrum", mixed)).mean(axis=0)
+    assert lift[int(0.2 * 256)] > lift[int(0.05 * 256)] + 1
+    assert abs(one("ringing_peaks", ringing(1024)).mean(axis=0).argmax() - 0.2 * 256) < 2
+
+
 def test_the_envelope_spectrum_peaks_at_the_rate_of_impacts():
     columns = one("envelope_spectrum", ringing(100)).mean(axis=0)
     assert columns.argmax() == int(1 / 100 * 32 * 64)  # 64 columns reach 1/32 of the rate.
@@ -62,12 +69,14 @@ def test_impacts_raise_the_top_quantile_above_that_of_noise():
     ("name", "other"),
     [
         ("impact_spectrum", ringing(100, frequency=0.3, modulation=5)),
+        ("ringing", ringing(100, frequency=0.3, modulation=5)),
+        ("band_shapes", -ringing(100, modulation=5)),
         ("impact_shape", -ringing(100, modulation=5)),
         ("impact_onset", -ringing(100, modulation=5)),
         ("peak_shape", ringing(100, frequency=0.3, modulation=5)),
         ("rhythm", ringing(100)),
     ],
-    ids=["resonance", "polarity", "onset", "ringing", "sidebands"],
+    ids=["resonance", "decay", "bands", "polarity", "onset", "ringing", "sidebands"],
 )
 def test_speed_matters_less_than_the_fault(name, other):
     fast, slow = (one(name, ringing(period, modulation=5)).mean(axis=0) for period in (100, 150))

@@ -17,12 +17,14 @@ import baitball as bb
 from baitball_diagnosis.signals.features import window_means
 
 FEWEST_SAMPLES = 128
-LOG_POWERS = ("spectrum", "resonances", "low_tones", "impact_spectrum")
+LOG_POWERS = ("spectrum", "resonances", "low_tones", "impact_spectrum", "ringing")
 DESCRIPTIONS = (
     *LOG_POWERS,
+    "ringing_peaks",
     "impact_shape",
     "impact_onset",
     "peak_shape",
+    "band_shapes",
     "impulsiveness",
     "envelope_spectrum",
     "resonance_envelope",
@@ -32,6 +34,7 @@ FLOOR = "floor"  # Describes the noise, not the fault.
 _BATCH_VALUES = 2**18
 _SILENCE = 1e-12  # Of a window's power: about the rounding of single precision.
 _LOCAL_BINS = 49
+_LEAD = 12  # Samples before an impact, by which its gate is open.
 _QUANTILES = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99])
 _VALLEYS = np.array([0, 0.02, 0.05, 0.125, 0.25, 0.5, 0.75])
 
@@ -75,6 +78,15 @@ class _Windows:
         weights = _relative(power).mean(axis=2, keepdims=True) ** 2 + _SILENCE
         return _log((weights * power).sum(axis=1) / weights.sum(axis=1)) + self.level
 
+    def ringing(self) -> bb.Floats:
+        """The spectrum of what follows impacts, weighted as a resonance dies away."""
+        return _log(self._ringing) + self.level
+
+    def ringing_peaks(self) -> bb.Floats:
+        """The same beside the neighbouring bands, and not as a logarithm, so that peaks count."""
+        around = ndimage.gaussian_filter1d(self._ringing, self.bands / 16, axis=1)
+        return np.sqrt(self._ringing / (around + _SILENCE))
+
     def impact_shape(self) -> bb.Floats:
         """The waveform around impacts, which keeps the phases that spectra drop."""
         return self._shapes(_LOCAL_BINS, (2, 3))
@@ -86,6 +98,15 @@ class _Windows:
     def peak_shape(self) -> bb.Floats:
         """The same around the highest peaks alone, with their ringing."""
         return self._shapes(161, (4, 5))
+
+    def band_shapes(self) -> bb.Floats:
+        """The waveform around bursts in each of three bands, which shows what rings first."""
+        spectra, shapes = self._whitened(_LOCAL_BINS), []
+        bins = np.arange(spectra.shape[1]) / (spectra.shape[1] - 1)
+        for band in (bins < 0.25, (bins >= 0.25) & (bins < 0.5), bins >= 0.5):
+            analytic = fft.ifft(spectra * band, self.samples, norm="ortho")
+            shapes.append(self._around((analytic.real**2 + analytic.imag**2) ** 2, spectra))
+        return np.hstack(shapes)
 
     def impulsiveness(self) -> bb.Floats:
         """Quantiles over time of the power in four bands and in all, relative to its mean."""
@@ -123,14 +144,20 @@ class _Windows:
 
     def _shapes(self, bins: int, powers: tuple[int, ...]) -> bb.Floats:
         """Correlations of the signal, whitened over so many bins, with these powers of itself."""
-        spectra = self._spectra / np.sqrt(self._local_power(bins))
+        spectra = self._whitened(bins)
         white = fft.irfft(spectra, self.samples, norm="ortho")  # Its variance is one.
-        lags, shapes = np.arange(-self.bands // 4, self.bands // 2), []
-        for power in powers:
-            peaks = math.prod([white] * power, start=np.ones_like(white))  # Faster than `**`.
-            peaks /= np.linalg.norm(peaks, axis=1, keepdims=True) + _SILENCE
-            shapes.append(fft.irfft(spectra * fft.rfft(peaks).conj(), self.samples)[:, lags])
-        return np.hstack(shapes)
+        # A product is faster than `**`.
+        peaks = (math.prod([white] * power, start=np.ones_like(white)) for power in powers)
+        return np.hstack([self._around(each, spectra) for each in peaks])
+
+    def _around(self, peaks: bb.Floats, spectra: np.ndarray) -> bb.Floats:
+        """The signal of these spectra, averaged at each lag from the peaks."""
+        peaks = peaks / (np.linalg.norm(peaks, axis=1, keepdims=True) + _SILENCE)
+        lags = np.arange(-self.bands // 4, self.bands // 2)
+        return np.asarray(fft.irfft(spectra * fft.rfft(peaks).conj(), self.samples)[:, lags])
+
+    def _whitened(self, bins: int) -> np.ndarray:
+        return np.asarray(self._spectra / np.sqrt(self._local_power(bins)))
 
     def _local_power(self, bins: int) -> bb.Floats:
         smooth = ndimage.uniform_filter1d(np.abs(self._spectra) ** 2, bins, axis=1)
@@ -143,6 +170,18 @@ class _Windows:
     @functools.cached_property
     def _power(self) -> bb.Floats:
         return _periodogram(self.values * _taper(self.samples, 0.25))[:, 1:]
+
+    @functools.cached_property
+    def _ringing(self) -> bb.Floats:
+        white = fft.irfft(self._whitened(_LOCAL_BINS), self.samples, norm="ortho")
+        bursts = ndimage.uniform_filter1d(white**2, 16, axis=1) ** 2
+        size = fft.next_fast_len(self.samples + 8 * self.bands, real=True)
+        decay = np.exp(-np.arange(8 * self.bands, dtype="f4") / self.bands)
+        gate = fft.irfft(fft.rfft(bursts, size) * fft.rfft(decay, size), size)
+        gate = gate[:, _LEAD : _LEAD + self.samples]
+        gate /= np.sqrt(np.mean(gate**2, axis=1, keepdims=True)) + _SILENCE
+        power = _periodogram(self.values * gate * _taper(self.samples, 0.05))
+        return _smoothed(power[:, 1:], self.bands)
 
     @functools.cached_property
     def _envelopes(self) -> bb.Floats:
