@@ -8,6 +8,7 @@ from scipy import signal
 from baitball_diagnosis import simulate_rig, storage
 from baitball_diagnosis.data.noise import with_noise
 from baitball_diagnosis.data.rig import take
+from baitball_diagnosis.kelm import views
 from baitball_diagnosis.kelm.columns import Columns
 from baitball_diagnosis.kelm.weighting import weighted_views
 from baitball_diagnosis.methods import ewt_kelm, kelm
@@ -87,6 +88,41 @@ def test_a_view_that_shifts_with_the_condition_counts_for_less():
     columns = {"steady": Columns(steady, [0]), "shifting": Columns(shifting, [0])}
     weights = weighted_views(columns, codes, np.arange(200), folds).weights
     assert weights["steady"] / weights["shifting"] == pytest.approx(1 + 3**2, rel=0.3)
+
+
+def test_views_that_err_together_count_for_less_than_their_number():
+    random, codes, folds = np.random.default_rng(1), np.arange(400) % 2, np.arange(400) // 200
+    common, own = random.normal(size=(2, 400, 1)) + 2 * codes[:, None]
+    columns = {f"copy {k}": Columns(common, [0]) for k in range(9)} | {"own": Columns(own, [0])}
+    weighted = weighted_views(columns, codes, np.arange(400), folds)
+    shown = np.hstack([view(columns[name].rows) for name, view in weighted.views.items()])
+    signs = np.sign(shown[codes == 1].mean(axis=0))
+    parts = weighted.mixing @ weighted.mixing.T @ signs * signs
+    assert parts[0] / parts[-1] == pytest.approx(1 / (0.85 + 0.15 * 9 / 1.3), rel=0.2)
+
+
+def test_a_discriminant_looks_past_a_tilt_and_distrusts_one_sharp_column():
+    random, codes, bands = np.random.default_rng(1), np.arange(200) % 2, np.linspace(-1, 1, 32)
+    rows = random.normal(0, 0.1, (200, 32)) + codes[:, None] * (bands + np.cos(20 * bands))
+    view = views.steady(rows, codes, np.zeros(32, int))
+    moved = view(rows[codes == 0] + 3 * bands).mean()
+    assert abs(moved - view(rows)[codes == 0].mean()) < abs(moved - view(rows)[codes == 1].mean())
+
+    rows = random.normal(0, [0.01, 0.2, 0.2, 0.2], (200, 4)) + codes[:, None]
+    for shift, state in [(0, 1), (1.5, 0)]:
+        view = views.steady(rows, codes, None, shift)
+        assert np.abs(view(np.eye(4)[:1]) - view(np.outer([0, 1], np.ones(4)))).argmin() == state
+
+
+def test_a_model_of_format_2_gives_the_labels_that_it_gave(request):
+    folder = request.path.parent / "data"
+    model, saved = (
+        storage.load(folder / "vibration-2.safetensors"),
+        np.load(folder / "windows-2.npz"),
+    )
+    found = model.assess({"A": saved["windows"]})
+    np.testing.assert_array_equal(found.labels, saved["labels"])
+    np.testing.assert_allclose(found.confidence, saved["confidence"], atol=1e-3)
 
 
 def test_a_state_seen_in_one_condition_only_is_learnt():

@@ -26,6 +26,7 @@ _OFFSET = 0.07  # Of a sensor's standard deviation.
 _PRINCIPAL_AXES = 16
 _SHRINKAGE = 0.3  # Of each column's variance within classes.
 _GAIN_VARIANCE = 0.1  # Of the log power: a sensor's gain may be 1.4 dB off.
+_TILT_VARIANCE, _TILTS = 0.3, 3  # A spectrum may also bend, as these first cosines do.
 
 
 @dataclass
@@ -62,17 +63,22 @@ def discriminant(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> L
     return Linear(scaler, _fisher_axes(scaler(rows), codes, 0.1))
 
 
-def steady(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers | None) -> Linear:
+def steady(
+    rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers | None, shift: float = 0.0
+) -> Linear:
     """A discriminant in units of the scatter within classes, so that sharper views count for more.
 
-    Columns with `sensors` are log powers, and each sensor's may rise or fall together.
+    Columns with `sensors` are log powers, and each sensor's may rise, fall or tilt together.
+    `shift` allows each column a further variance, as a multiple of that between the classes.
     """
     scaler = Scaler.fit(rows)
     means, within = _scatters(scaler(rows), codes)
-    within += np.diag(_SHRINKAGE * np.diag(within) + _FLOOR)
+    within += np.diag(_SHRINKAGE * np.diag(within) + shift * means.var(axis=0) + _FLOOR)
     if sensors is not None:
-        gains = one_hot(sensors) * scaler.factor[:, None]
-        within += _GAIN_VARIANCE * gains @ gains.T
+        for sensor in np.unique(sensors):
+            own = np.flatnonzero(sensors == sensor)
+            drifts = _broad_changes(len(own)) * scaler.factor[own]
+            within[np.ix_(own, own)] += drifts.T @ drifts
     return Linear(scaler, _separating_axes(means, within))
 
 
@@ -118,6 +124,13 @@ def committee(rows: bb.Floats, codes: bb.Integers, sensors: bb.Integers) -> Drif
 
 def joined(coordinates: list[bb.Floats]) -> bb.Floats:
     return np.hstack(coordinates) / len(coordinates) ** 0.5
+
+
+def _broad_changes(bands: int) -> bb.Floats:
+    """A row for each way in which speed or mounting moves a log spectrum, at its usual size."""
+    orders = np.arange(1, _TILTS + 1)[:, None]
+    tilts = np.cos(np.pi * orders * (np.arange(bands) + 0.5) / bands) / orders
+    return np.vstack([np.full(bands, _GAIN_VARIANCE**0.5), _TILT_VARIANCE**0.5 * tilts])
 
 
 def _with_drift(scaled: bb.Floats, regime: bb.Floats) -> bb.Floats:

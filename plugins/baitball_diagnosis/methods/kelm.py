@@ -38,6 +38,9 @@ _MOST_VIBRATION_C = 10.0  # Folds of like conditions favour a close fit, which n
 _GATED_RANGES, _LEARNT_RANGES = ((8, 30), (-6, 8)), ((8, 45), (-6, 14))
 _MOST_GATED, _GATE_WIDTH = 500, 2.0
 _ODDS_OF_CLEAN = 100  # Noise that leaves a window in doubt does little harm.
+_SAY = 0.5  # A model that has met light noise leans less on the quietest bands, which shift most.
+# One condition cannot show what the next will move. What differs between recordings is the guess.
+_UNSEEN_SHIFT = 1.5
 _MOST_SEARCHED = 1000
 _BATCH = 1024
 
@@ -46,8 +49,9 @@ _BATCH = 1024
 class ViewKELM:
     """A KELM on views, and what stands in for it where a cycle is noisy.
 
-    `windows` counts a sensor's stretches of time, or its bands. For vibration, `gate` answers 0
-    for a clean window and otherwise the number of one of the `noisy_models`. For cycles,
+    `windows` counts a sensor's stretches of time, or its bands. For vibration, `mixing` multiplies
+    the joined views, and `gate` answers 0 for a clean window and otherwise the number of one of
+    the `noisy_models`. The first of these has this `say` in clean windows too. For cycles,
     `noisy_cycles` holds the fields of a `NoisyCycles`.
     """
 
@@ -58,6 +62,8 @@ class ViewKELM:
     gate: "ViewKELM | None" = None
     noisy_models: Sequence["ViewKELM"] = ()
     noisy_cycles: dict[str, Any] | None = None
+    mixing: bb.Floats | None = None
+    say: float = 0.0
 
     def predict(self, signals: Signals) -> bb.Integers:
         return np.asarray(self.probabilities(signals).argmax(axis=1))
@@ -91,7 +97,13 @@ class ViewKELM:
 
     def _own(self, signals: Signals) -> bb.Floats:
         columns = columns_of(self.views, signals, self.windows)
-        return self.kelm.shares(_features(self.views, columns))
+        shares = self._shares(columns)
+        if self.say:
+            shares += self.say * (self.noisy_models[0]._shares(columns) - shares)
+        return shares
+
+    def _shares(self, columns: dict[str, Columns]) -> bb.Floats:
+        return self.kelm.shares(_features(self.views, columns, self.mixing))
 
 
 def fit(training: Training) -> Fitted:
@@ -144,9 +156,11 @@ def _fit_vibration(training: Training, sample: bb.Integers, folds: bb.Integers) 
     if any(values.mean(axis=1).var() > values.var(axis=1).mean() for values in signals.values()):
         names.append("means")
     columns = columns_of(names, signals, bands)
-    weighted = weighted_views(columns, training.codes, sample, folds)
+    one_condition = training.conditions is not None and not training.conditions.any()
+    shift = _UNSEEN_SHIFT * one_condition
+    weighted = weighted_views(columns, training.codes, sample, folds, shift)
     validation = _searched(weighted.fold_features, codes, folds, training.jobs)
-    features = _features(weighted.views, columns)
+    features = _features(weighted.views, columns, weighted.mixing)
     kelm, details, draw = tuned_kelm(
         training, features, validation, 1.0, _UNTUNED_VIBRATION, _MOST_VIBRATION_C
     )
@@ -158,11 +172,15 @@ def _fit_vibration(training: Training, sample: bb.Integers, folds: bb.Integers) 
     gated = copies[thinned(codes[copies], _MOST_GATED)]
     for decibels in _LEARNT_RANGES:
         columns = columns_of(names, _noisy(signals, sample[copies], decibels, random), bands)
-        learnt = weighted_views(columns, codes[copies], np.arange(len(copies)), folds[copies]).views
-        fitted = KELMClassifier(**_UNTUNED_VIBRATION).fit(_features(learnt, columns), codes[copies])
-        models.append(ViewKELM(list(signals), bands, learnt, fitted))
+        learnt = weighted_views(
+            columns, codes[copies], np.arange(len(copies)), folds[copies], shift
+        )
+        features = _features(learnt.views, columns, learnt.mixing)
+        fitted = KELMClassifier(**_UNTUNED_VIBRATION).fit(features, codes[copies])
+        models.append(ViewKELM(list(signals), bands, learnt.views, fitted, mixing=learnt.mixing))
     gate = _noise_gate(take(signals, sample[gated]), bands, random)
     classifier = ViewKELM(list(signals), bands, weighted.views, kelm, gate, models)
+    classifier.mixing, classifier.say = weighted.mixing, _SAY
     details |= {"views": names, "view_weights": weighted.weights}
     return Fitted(classifier, details, lambda *_: draw())
 
@@ -196,5 +214,8 @@ def _noisy(
     return with_noise(clean, ratios, random)
 
 
-def _features(learnt: dict[str, views.View], columns: dict[str, Columns]) -> bb.Floats:
-    return views.joined([view(columns[name].rows) for name, view in learnt.items()])
+def _features(
+    learnt: dict[str, views.View], columns: dict[str, Columns], mixing: bb.Floats | None = None
+) -> bb.Floats:
+    joined = views.joined([view(columns[name].rows) for name, view in learnt.items()])
+    return joined if mixing is None else joined @ mixing
