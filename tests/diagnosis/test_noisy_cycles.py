@@ -30,6 +30,16 @@ def test_the_shares_match_a_mixture_of_gaussians():
     np.testing.assert_allclose(model.probabilities(new)[0], expected, rtol=1e-6)
 
 
+def test_near_copies_get_the_blur_of_their_own_steps():
+    """Two sensors have a level for each run, and the classes of the runs are arbitrary."""
+    random, runs, folds = np.random.default_rng(1), np.arange(300) // 5, np.arange(300) % 5
+    rows, codes = random.normal(size=(60, 2))[runs] + random.normal(0, 0.01, (300, 2)), runs % 3
+    model = NoisyCycles.fit(rows, codes, np.arange(2), folds)
+    others = (model.cycles[(codes == code) & (folds != fold)] for code, fold in zip(codes, folds))
+    nearest = sorted(((x - y) ** 2).sum(axis=1).min() for x, y in zip(others, model.cycles))
+    assert np.trace(model.blur) == pytest.approx(np.mean(nearest[:240]))
+
+
 def test_one_noisy_sensor_leaves_the_answer_to_the_others(result, tmp_path):
     result.model.save(tmp_path / "model")
     [model] = load_models(tmp_path / "model")

@@ -12,12 +12,13 @@ from scipy.special import softmax
 from sklearn.utils import gen_batches
 
 import baitball as bb
-from baitball_diagnosis.kelm.algebra import class_means, leading_axes, one_hot
+from baitball_diagnosis.kelm.algebra import class_means, leading_axes, one_hot, squared_distances
 
 _AXES = 64
 # How far a training cycle speaks for its class, in variances within classes: their own along each
-# axis, and the median axis's along all. A narrow blur only suits cycles that have near-copies.
-_BLURS, _EVEN_BLUR = (0.5, 0.1, 0.01), 0.3
+# axis, and the median axis's along all. The folds choose among these and `_steps`.
+_BLURS, _EVEN_BLUR = (0.5, 0.1), 0.3
+_USUAL_STEPS = 0.8  # The longer ones, as across a change of state, would blur all cycles.
 _TRIAL_NOISE, _MOST_TRIED = 0.1, 100  # Of a cycle's deviation; cycles per fold.
 _FEWEST_COLUMNS = 16  # Fewer cannot tell noise from signal.
 _QUANTILE, _MARGIN = 0.99, 4.0
@@ -79,6 +80,8 @@ class NoisyCycles:
         within = cycles - class_means(cycles, codes)[codes]
         even = _EVEN_BLUR * np.median(within.var(axis=0)) * np.eye(axes.shape[1])
         blurs = [even + share * within.T @ within / len(within) for share in _BLURS]
+        if len(steps := _steps(cycles, codes, folds)) > axes.shape[1]:
+            blurs.append(steps.T @ steps / len(steps))
         quiet = _quiet_axes(rows, sensors)
         parts = (sensors, centre, scale, quiet, usual, limits, axes, unexplained, cycles, codes)
         rows = rows + centre
@@ -119,6 +122,15 @@ class NoisyCycles:
             likelihoods = pull @ self.cycles.T - precision[:, upper[0], upper[1]] @ products.T
             shares.append(softmax(likelihoods, axis=1) @ one_hot(self.codes))
         return np.vstack(shares)
+
+
+def _steps(cycles: bb.Floats, codes: bb.Integers, folds: bb.Integers) -> bb.Floats:
+    """How cycles usually differ from the nearest one of their class in another fold."""
+    distances = squared_distances(cycles, cycles)
+    distances[(codes[:, None] != codes) | (folds[:, None] == folds)] = np.inf
+    lengths = distances.min(axis=1)
+    usual = np.argsort(lengths, kind="stable")[: int(_USUAL_STEPS * np.isfinite(lengths).sum())]
+    return np.asarray(cycles[usual] - cycles[distances[usual].argmin(axis=1)])
 
 
 def _quiet_axes(centred: bb.Floats, sensors: bb.Integers) -> list[bb.Floats]:

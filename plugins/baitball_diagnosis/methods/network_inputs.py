@@ -28,7 +28,7 @@ _RIVALS, _TIE = 3, 0.7  # The forest cannot tell importances this close apart; v
 _VIRTUAL = {"CE", "CP"}  # The UCI rig computes these from other sensors; the paper omits them.
 _MOST_RANKED, _MOST_KEPT = 3000, 2000  # Cycles.
 _MOST_COLUMNS, _FEWEST_BANDS, _MOST_BANDS = 1500, 16, 128
-_TRIAL_NOISE, _NOISE_RANGES = 10, ((2, 14), (-6, 2))  # Decibels.
+_TRIAL_NOISE, _NOISE_RANGES = (0, 10, 20, 30), ((2, 14), (-6, 2))  # Decibels.
 
 
 class NetworkInputs(Protocol):
@@ -117,9 +117,11 @@ class Courses:
         """On the validation cycles as they are, and with noise."""
         model, held_out = self._for_noise(sensors, np.flatnonzero(self.parts)), self.parts == 0
         clean = take(only(self.means, sensors), held_out)
-        versions = clean, with_noise(clean, _TRIAL_NOISE, np.random.default_rng(0))
+        random = np.random.default_rng(0)
+        versions = [clean, *(with_noise(clean, level, random) for level in _TRIAL_NOISE)]
         shares = (model.probabilities(np.hstack(list(each.values()))) for each in versions)
-        return [float(np.mean(each.argmax(axis=1) != self.codes[held_out])) for each in shares]
+        plain, *noisy = (each.argmax(axis=1) != self.codes[held_out] for each in shares)
+        return [float(np.mean(plain)), float(np.mean(noisy))]
 
 
 class Spectra:
