@@ -8,10 +8,11 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding as llvm
-from numba.core import cgutils, codegen
+from numba.core import cgutils, codegen, config
 
 _ENVIRONMENT = "_ZN08NumbaEnv"
 _BY_ADDRESS = codegen.RuntimeLinker.PREFIX  # How functions that call each other do so.
+_LANES = "<16 x double>"
 _NOT_LOADED = SimpleNamespace(set_env=lambda name, environment: None)
 
 
@@ -21,7 +22,7 @@ class Piece(codegen.JITCodeLibrary):
     def __init__(self, state: Any) -> None:
         super().__init__(state.targetctx.codegen(), state.func_id.func_qualname)
         self._stands_alone = not state.flags.no_cpython_wrapper
-        self._is_linked = self._calls_by_address = False
+        self._is_linked = self._calls_by_address = self._has_lanes = False
         self.enable_object_caching()
 
     @property
@@ -33,6 +34,7 @@ class Piece(codegen.JITCodeLibrary):
         # Code that handles Python objects finds them through a global, which must have an address.
         self._stands_alone |= text.count(_ENVIRONMENT) > 1
         self._calls_by_address |= _BY_ADDRESS in text
+        self._has_lanes |= _LANES in text
         parsed = llvm.parse_assembly(cgutils.normalize_ir_text(text))
         parsed.verify()
         self.add_llvm_module(parsed)
@@ -52,6 +54,7 @@ class Piece(codegen.JITCodeLibrary):
     def finalize(self) -> None:
         for callee in set(self._linking_libraries):
             self._calls_by_address |= _calls_by_address(callee)
+            self._has_lanes |= isinstance(callee, Piece) and callee._has_lanes
             self._reload_init.update(callee._reload_init)
         self._finalized = True
         if self._stands_alone or self._calls_by_address:
@@ -63,6 +66,21 @@ class Piece(codegen.JITCodeLibrary):
         self._optimize_final_module()
         self._final_module.verify()
         self._finalize_final_module()
+
+    def _optimize_final_module(self) -> None:
+        """Loops over `Lanes` are as wide as they need be. Unrolling them only takes time."""
+        if not self._has_lanes:
+            super()._optimize_final_module()
+            return
+        inlining, builder = self._codegen._module_pass_manager(opt=0, cost="cheap")
+        inlining.run(self._final_module, builder)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=config.OPT)
+        tuning.loop_unrolling = tuning.loop_interleaving = tuning.slp_vectorization = False
+        tuning.loop_vectorization = config.LOOP_VECTORIZE
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
 
     def _link(self) -> None:
         """Each callee once, and after its callers: the linker drops what nothing yet refers to."""
