@@ -36,12 +36,29 @@ def ranking(scores: bb.Floats) -> bb.Integers:
     width = _RUN
     while width < count:
         for start in range(0, count, 2 * width):
-            middle, stop = min(start + width, count), min(start + 2 * width, count)
-            left, right = start, middle
-            for k in range(start, stop):
-                a, b = order[min(left, middle - 1)], order[min(right, stop - 1)]
-                take_left = (right == stop) | ((left < middle) & (scores[a] <= scores[b]))
-                spare[k] = a if take_left else b
-                left, right = left + take_left, right + 1 - take_left
+            _merge(
+                scores,
+                order,
+                spare,
+                start,
+                min(start + width, count),
+                min(start + 2 * width, count),
+            )
         order, spare, width = spare, order, 2 * width
     return order
+
+
+@bb.inlined
+def _merge(
+    scores: bb.Floats, order: bb.Integers, merged: bb.Integers, left: int, middle: int, stop: int
+) -> None:
+    """Each step waits for the last, so its indices are unsigned: those never count from the end."""
+    k, right = left, middle
+    while (left < middle) & (right < stop):
+        a, b = order[np.uint64(left)], order[np.uint64(right)]
+        take_left = scores[np.uint64(a)] <= scores[np.uint64(b)]
+        merged[k] = a if take_left else b
+        k, left, right = k + 1, left + take_left, right + 1 - take_left
+    rest = left if left < middle else right
+    for step in range(stop - k):
+        merged[k + step] = order[rest + step]
