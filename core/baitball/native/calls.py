@@ -5,26 +5,32 @@ from typing import Any
 from numba.core import cgutils, types
 from numba.extending import NativeValue, intrinsic, models, register_model, unbox
 
-from baitball.simd.lanes import call_llvm
 from baitball.simd.memory import borrow_array
 
-
-class LentPoint(types.Array):
-    """A float64 vector that Python lends for one call, so unboxing allocates nothing."""
-
-    def __init__(self) -> None:
-        super().__init__(types.float64, 1, "C", readonly=True, name="LentPoint")
+# By NumPy's C interface, an array begins with its data's address, its rank and its shape's address.
+DATA_OFFSET = object.__basicsize__
+_SHAPE_OFFSET = DATA_OFFSET + 16
 
 
-register_model(LentPoint)(models.ArrayModel)
+class LentVector(types.Array):
+    """A C-contiguous vector of 8-byte items that Python lends for one call, unchecked."""
+
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(dtype, 1, "C", readonly=True, name=f"LentVector({dtype})")
 
 
-@unbox(LentPoint)
+register_model(LentVector)(models.ArrayModel)
+
+
+@unbox(LentVector)
 def _lend(kind: Any, array: Any, c: Any) -> Any:
-    view = c.context.make_array(kind)(c.context, c.builder)
-    fields = c.builder.bitcast(view._getpointer(), c.pyapi.voidptr)
-    call_llvm(c.builder, "numba_adapt_ndarray", cgutils.int32_t, array, fields)
-    return NativeValue(view._getvalue())
+    builder, word = c.builder, cgutils.intp_t
+    data, shape = (
+        builder.load(cgutils.pointer_add(builder, array, offset, word.as_pointer()))
+        for offset in (DATA_OFFSET, _SHAPE_OFFSET)
+    )
+    length = builder.load(builder.inttoptr(shape, word.as_pointer()))
+    return NativeValue(borrow_array(c.context, builder, kind, data, [length], word(8)))
 
 
 def address_of(function: Any, argument_types: tuple[Any, ...]) -> int:

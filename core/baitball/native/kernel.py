@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from baitball.errors import InputError, whole_number
 from baitball.jit import checked, compiled, inlined
 from baitball.native.calls import (
-    LentPoint,
+    LentVector,
     address_of,
     as_batch,
     call_address,
@@ -25,7 +25,7 @@ from baitball.native.calls import (
     opaque_array,
 )
 from baitball.simd.memory import CACHE_LINE, on_stack
-from baitball.typing import Floats
+from baitball.typing import Floats, Integers
 
 __baitball_checks__ = False
 _POINTS = types.Array(types.float64, 2, "C", readonly=True)
@@ -61,7 +61,7 @@ class Kernel:
         self.data = _aligned_copy(np.ravel(data))
         self.data.flags.writeable = False  # Runs in several threads share it.
         self._checked, self._checked_few = checked(function), checked(few or function)
-        self._entries, self._point_row = np.zeros(5, np.int64), np.zeros(4, np.int64)
+        self._entries = np.zeros(5, np.int64)
         self._compile_few = self._few_address  # Kept alive, since compiled code holds its `id`.
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -92,10 +92,10 @@ class Kernel:
     @functools.cached_property
     def at_point(self) -> Callable[[Floats], float]:
         """The value of one C-contiguous float64 vector, unchecked."""
-        self._point_row[:] = self._few_address(), *self._data_row
+        row = np.array([self._few_address(), *self._data_row], np.int64)
         function = _at_point if self.few is None else _at_point_briefly
-        entry_point = function.compile((types.int64, LentPoint()))
-        return MethodType(entry_point, self._point_row.ctypes.data)  # Quicker than `partial`.
+        entry_point = function.compile((LentVector(types.int64), LentVector(types.float64)))
+        return MethodType(entry_point, row)  # Quicker than `partial`.
 
     @functools.cached_property
     def table_row(self) -> tuple[int, int, int, int]:
@@ -146,8 +146,8 @@ def code_for(entries_address: int, count: int) -> int:
 
 
 @compiled(cache=True)
-def _at_point(row_address: int, point: Floats) -> float:
-    row, value = integers_at(row_address, 4), on_stack(1)
+def _at_point(row: Integers, point: Floats) -> float:
+    value = on_stack(1)
     call_address(row[0], (as_batch(point), value, opaque_array(row[1], row[2], row[3])))
     return value[0]
 

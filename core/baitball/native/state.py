@@ -20,6 +20,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
+from baitball.native.calls import DATA_OFFSET
 from baitball.simd.lanes import MachineType, represent
 from baitball.simd.memory import borrow_array
 
@@ -103,8 +104,7 @@ _ARRAYS: dict[str, tuple[Any, tuple[str | int, ...]]] = {
 _SHARING = {
     name: (np.dtype(kind.name), shape[0], f"_{name}") for name, (kind, shape) in _ARRAYS.items()
 }
-# By NumPy's C interface, an array's first field is its data's address. `ctypes.data` is slow.
-_word_at, _DATA_OFFSET = ctypes.c_int64.from_address, object.__basicsize__
+_word_at = ctypes.c_int64.from_address  # Far quicker than an array's `ctypes.data`.
 _READ_ONLY = ("lower", "upper", "best", "starts", "equalities", "kinds", "levels")
 _C_TYPES: dict[Any, Any] = {
     types.int64: ctypes.c_int64,
@@ -148,7 +148,7 @@ class State(ctypes.Structure):
             self._replaced.append(vars(self).get(name))
         if isinstance(length, str):
             setattr(self, length, len(array))
-        setattr(self, pointer, _word_at(id(array) + _DATA_OFFSET).value)
+        setattr(self, pointer, _word_at(id(array) + DATA_OFFSET).value)
         return array
 
 
