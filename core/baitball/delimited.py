@@ -6,6 +6,7 @@ import gzip
 import io
 import itertools
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -194,6 +195,7 @@ class Delimited:
     def _split(self, lines: Iterable[str], start: int, *, strict: bool = True) -> Iterator[Row]:
         if self.separator == " ":
             lines = map(str.strip, lines)
+        lines = (unicodedata.normalize("NFC", line) for line in lines)  # An é has two spellings.
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
         try:
             for cells in reader:

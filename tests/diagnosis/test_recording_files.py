@@ -12,7 +12,8 @@ import baitball as bb
 from baitball_diagnosis import load_rig
 from baitball_diagnosis.data import formats, matlab, variables
 from baitball_diagnosis.data.mapped import Mapped
-from baitball_diagnosis.data.naming import fields_in_names
+from baitball_diagnosis.data.naming import fields_in_names, fields_in_table
+from baitball_diagnosis.data.tables import Table
 from support import shared
 
 VALUES = np.random.default_rng(1).integers(-999, 999, (200, 2)) / 1024
@@ -120,6 +121,18 @@ def test_a_table_gives_labels_and_rates_and_no_file_is_skipped_in_silence(folder
     assert [str(x.message).split()[-1] for x in said] == ["photo.jpg", "gone", "stray.npy"]
     np.testing.assert_equal(rig.states, {"fault": ["bad", "OK"]})
     assert rig.windows.rate == 400
+
+
+def test_a_table_of_labels_as_other_programs_save_it(tmp_path):
+    def read(*rows):
+        (tmp_path / "labels.csv").write_text("\n".join(["file,fault,fs", *rows]), "utf-8")
+        found = fields_in_table(Table(tmp_path / "labels.csv"), ["a\u0308.npy", "b.npy"])
+        return [fields["fault"] for fields in found.values()]
+
+    assert read("\xe4,K\xe4fig,50", "b,Ka\u0308fig,50") == ["K\xe4fig"] * 2
+    assert read("a\u0308,none,50", "b,#N/A,50") == ["none", ""]
+    with pytest.raises(bb.InputError, match=r"row 2: the rate 12\.000 is ambiguous"):
+        read("b,ok,12.000")
 
 
 def test_a_faster_recording_is_resampled_so_that_the_rate_gives_nothing_away(tmp_path):

@@ -4,13 +4,14 @@ import itertools
 import os
 import re
 import string
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import baitball as bb
 from baitball_diagnosis.data.folders import File, stem_and_suffix, warn_of_skipped
-from baitball_diagnosis.data.formats import SUFFIXES
-from baitball_diagnosis.data.tables import TABLES, Table, filled_width, is_key
+from baitball_diagnosis.data.formats import RATE, SUFFIXES
+from baitball_diagnosis.data.tables import TABLES, Table, filled_width, is_key, is_no_label
 
 Fields = dict[str, str]
 
@@ -18,6 +19,7 @@ _KINDS = {"d": r"-?\d+(?:[.,]\d+)?", "l": r"[^\W\d_]+"}
 _BETWEEN_WORDS = r"(?!(?<=\d)\d)(?!(?<=[^\W\d_])[^\W\d_])"
 _SUFFIX = r"\.(?!gz$)[a-z]\w*(?:\.gz)?"
 _QUANTITY = re.compile(r"[-+]?\d[\d.,]*[a-z%]*", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d00")  # 12.000 and 51,200 hardly mean 12 and 51.2.
 _FILE_TITLE = re.compile(r"((file|recording)[ _-]?(name|path)?|name|path)s?", re.IGNORECASE)
 
 
@@ -60,7 +62,8 @@ def fields_in_table(table: Table, paths: Sequence[str]) -> dict[str, Fields]:
     rows = list(table.rows(ragged=True))
     spelt: dict[str, set[str]] = {}
     for path in paths:
-        folders, stem = path.casefold().split("/"), stem_and_suffix(path)[0].casefold()
+        plain = unicodedata.normalize("NFC", path).casefold()  # As the table's cells are.
+        folders, stem = plain.split("/"), stem_and_suffix(plain)[0]
         for start, name in itertools.product(range(len(folders)), (folders[-1], stem)):
             spelt.setdefault("/".join([*folders[start:-1], name]), set()).add(path)
 
@@ -88,6 +91,9 @@ def fields_in_table(table: Table, paths: Sequence[str]) -> dict[str, Fields]:
     kept = [k for k, title in enumerate(titles) if k != column and not is_key(title)]
     if len({titles[k].casefold() for k in kept}) < len(kept) or not kept:
         raise table.error(header.line, "each column of labels needs a name of its own")
+    for k in (k for k in kept if RATE.fullmatch(titles[k])):
+        for line, cells in (row for row in body if _GROUPED.fullmatch(row.cells[k])):
+            raise table.error(line, f"the rate {cells[k]} is ambiguous: write it without a mark")
     fields: dict[str, Fields] = {}
     absent = []
     for line, cells in (row for row in body if row.cells != titles):
@@ -97,7 +103,7 @@ def fields_in_table(table: Table, paths: Sequence[str]) -> dict[str, Fields]:
         if len(found) > 1 or found[0] in fields:
             problem = f"may be {' or '.join(found)}" if len(found) > 1 else "is listed twice"
             raise table.error(line, f"{cells[column]} {problem}")
-        fields[found[0]] = {titles[k]: cells[k] for k in kept}
+        fields[found[0]] = {titles[k]: "" if is_no_label(cells[k]) else cells[k] for k in kept}
     warn_of_skipped(absent, f"as {table.name} lists them but they are not there")
     return {path: fields[path] for path in paths if path in fields}
 

@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 
 import baitball as bb
 from baitball_diagnosis.data.ids import Rows, identified, is_counter
-from baitball_diagnosis.data.tables import Table, as_number, filled_width, is_key, is_missing
+from baitball_diagnosis.data.tables import (
+    Table,
+    as_number,
+    filled_width,
+    is_key,
+    is_no_label,
+)
 
 Labels = NDArray[np.str_]
 
@@ -27,7 +33,7 @@ def read_profile(table: Table) -> tuple[dict[str, Labels], Rows]:
         if filled_width(cells) > width:
             raise table.error(line, f"{filled_width(cells)} values where other rows have {width}")
         for column, cell in enumerate([*cells, *[""] * width][:width], 1):
-            if is_missing(cell) and cell.lower() != "none":
+            if is_no_label(cell):
                 raise table.error(line, f"column {column} is empty" + f" ({cell!r})" * bool(cell))
     columns = [[cells[column] for cells in rows[first:]] for column in range(width)]
     # A component may be called T or row, but its states come again.

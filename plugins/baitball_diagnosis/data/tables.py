@@ -33,6 +33,11 @@ def is_missing(cell: str) -> bool:
     return not cell or bool(_NO_VALUE.fullmatch(cell))
 
 
+def is_no_label(cell: str) -> bool:
+    """A fault may be called none."""
+    return is_missing(cell) and cell.lower() != "none"
+
+
 def is_key(title: str) -> bool:
     """Whether a column's title says that it tells when or which, and not what was measured."""
     return any(pattern.fullmatch(title) for pattern in (ID, INDEX, TIME))
