@@ -2,7 +2,7 @@
 
 import baitball as bb
 from baitball import Floats
-from baitball.simd import ALL, Lanes, load_tile, maximum, new_tile, spans, where
+from baitball.simd import ALL, Lanes, load_tile, maximum, multiply_add, new_tile, spans, where
 
 _CHEBYSHEV_SAMPLES = 288
 _CHEBYSHEV_AT_1_2 = 72.66066688
@@ -59,10 +59,9 @@ def _cluster(x: Floats) -> Lanes:
     total = 0.0
     for a in range(0, len(x), 3):
         for b in range(0, a, 3):
-            square = 0.0
-            for axis in range(3):
-                gap = x[a + axis, ALL] - x[b + axis, ALL]
-                square += gap * gap
+            u, v = x[a, ALL] - x[b, ALL], x[a + 1, ALL] - x[b + 1, ALL]
+            w = x[a + 2, ALL] - x[b + 2, ALL]
+            square = multiply_add(w, w, multiply_add(u, u, v * v))
             sixth = square * square * square
             total += where(sixth <= 1e-10, 1e20, (1.0 / sixth - 2.0) / sixth)
     return total - _LOWEST_CLUSTER_ENERGY
