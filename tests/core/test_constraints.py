@@ -130,6 +130,18 @@ def test_rounding_is_no_violation_but_small_units_are_no_rounding():
     assert limits(result.x).max() < 1e-12
 
 
+def test_a_constraint_whose_terms_all_vanish_is_still_broken():
+    def needs_depth(x):
+        return 8.94 * x[0] - x[0] * x[1]
+
+    starts = [[50, 9], [2.3e-13, 1], [1e-23, 1], [50, 1]]
+    result = run(np.sum, [(0, 100)] * 2, x0=starts, constraints=needs_depth, budget=4)
+    assert result.x.tolist() == [50, 9]
+    for equality in lambda x: abs(needs_depth(x)), [needs_depth, lambda x: -needs_depth(x)]:
+        result = run(np.sum, [(0, 100)] * 2, x0=starts, constraints=equality, budget=4)
+        assert (result.success, result.x.tolist()) == (True, [1e-23, 1])
+
+
 def test_contradictory_constraints_are_named():
     constraints = [lambda x: -9 - x[1], lambda x: x[0] + 1, lambda x: 2 * (1 - x[0])]
     result = run(bowl, BOX, constraints=constraints, budget=3000)

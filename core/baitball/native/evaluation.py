@@ -167,12 +167,16 @@ def _record(state: State, points: Floats, scores: Floats, count: int, extras: bo
 
 @inlined
 def _note_sizes(state: State, i: int) -> None:
-    """Those of row i's constraints. They may show that the best point's was only rounding."""
+    """Those of row i's constraints. They may show that the best point's was only rounding.
+
+    A size is negated once its constraint has been negative.
+    """
     rows, sizes = state.rows, state.sizes
     numbers = rows[i, 1:]
     for j in spans(len(sizes)):
-        size = abs(numbers[j])
-        sizes[j] = where(size < math.inf, maximum(size, sizes[j]), sizes[j])
+        size, before = abs(numbers[j]), abs(sizes[j])
+        size = where(size < math.inf, maximum(size, before), before)
+        sizes[j] = where(sizes[j] < 0.0, -size, where(numbers[j] < 0.0, -size, size))
     if 0.0 < state.best_violation <= MOST_ROUNDING * state.constraint_count:
         state.best_ranked, state.best_violation = reduced(state, state.best_row, 0)
         if not state.handled:

@@ -15,17 +15,34 @@ _VIOLATION_SCALE = 1e200
 # An inequality is met up to this share of the largest size that it has had, within a fixed limit.
 _ROUNDING = 2.0**-46
 MOST_ROUNDING = 1e-9
+_RESIDUE_BITS = 24
 # A point that needs this allowance must be better by this share, or runs would end just outside.
 _HANDICAP = 1e-9
 
 
 @inlined
-def excess(state: State, j: int, number: float) -> float:
-    """By how much constraint j is broken: 0 if it is met, and NaN if it failed."""
-    equality = state.equalities[j]
-    size = abs(number) if equality else number
-    allowed = state.tolerance if equality else min(MOST_ROUNDING, _ROUNDING * state.sizes[j])
-    return 0.0 if size <= allowed else size
+def excess(state: State, rows: Floats, i: int, j: int) -> float:
+    """By how much row i breaks constraint j: 0 if it is met, and NaN if it failed."""
+    number = rows[i, j + 1]
+    if state.equalities[j]:
+        return 0.0 if abs(number) <= state.tolerance else abs(number)
+    if 0.0 < number <= MOST_ROUNDING and _is_rounding(state, rows, i, j):
+        return 0.0
+    return 0.0 if number <= 0.0 else number
+
+
+@inlined
+def _is_rounding(state: State, rows: Floats, i: int, j: int) -> bool:
+    """Terms that cancel leave few bits. A number with more is small because its terms are.
+
+    That will do only for an equality in disguise: one that is never negative, or one of a pair.
+    """
+    number, size = rows[i, j + 1], state.sizes[j]
+    digits = math.frexp(number)[0] * 2.0**_RESIDUE_BITS
+    excused = digits == math.floor(digits) or size > 0.0
+    for k in range(state.constraint_count):
+        excused |= rows[i, k + 1] == -number
+    return excused and number <= _ROUNDING * abs(size)
 
 
 @inlined
@@ -33,7 +50,7 @@ def reduced(state: State, rows: Floats, i: int) -> tuple[float, float]:
     """The value by which row i ranks, in the sign that is minimized, and its violation."""
     value, violation, outside = state.sign * rows[i, 0], 0.0, False
     for j in range(state.constraint_count):
-        violation += excess(state, j, rows[i, j + 1])
+        violation += excess(state, rows, i, j)
         outside |= (rows[i, j + 1] > 0.0) & (not state.equalities[j])
     return value + _HANDICAP * abs(value) if outside and violation == 0.0 else value, violation
 
@@ -57,7 +74,7 @@ def judge(state: State, rows: Floats, excesses: Floats, scores: Floats) -> None:
     """For Python: the excess of each constraint and the score, of rows in the user's sign."""
     for i in range(len(rows)):
         for j in range(state.constraint_count):
-            excesses[i, j] = excess(state, j, rows[i, j + 1])
+            excesses[i, j] = excess(state, rows, i, j)
         scores[i] = score_of(state, *reduced(state, rows, i))
 
 
