@@ -10,7 +10,9 @@ from threadpoolctl import threadpool_limits
 
 import baitball as bb
 from baitball_optimizers.models.algebra import product, whitener
+from baitball_optimizers.models.archive import Archive
 from baitball_optimizers.models.process import Process
+from baitball_optimizers.models.trust import TrustRegion
 from support import BOX, Recorded, bowl
 
 seeds = st.integers(0, 10_000)
@@ -60,6 +62,22 @@ def test_a_tilted_ellipsoid_takes_few_evaluations(name):
         lambda x: (((x - 1) @ axes) ** 2).sum(), [(-5, 5)] * 5, optimizer=name, budget=120, seed=1
     )
     assert result.fun < 1e-8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cluster_of_an_earlier_descent_does_not_blow_a_model_up(seed):
+    def fit_again_and_again(search, population=None):
+        archive, axes = Archive(search), np.eye(20)
+        spreads = np.geomspace(1e-13, 1e-8, 100)[:, None]
+        cluster = 1e-8 * search.normal(20) + spreads * search.normal((100, 20))
+        archive.evaluate(0.5 + np.vstack([np.zeros(20), cluster, 1e-3 * search.normal((60, 20))]))
+        region = TrustRegion(archive, 0, 1e-5)
+        sizes = [np.abs(region._fit(1e-5 * axes, 1e5 * axes).curvature).max() for _ in range(15)]
+        assert sizes[-1] < 2 * sizes[0]
+        search.evaluate(search.sample(1))
+
+    box = [(-1, 1)] * 20
+    bb.minimize(lambda x: x @ x, box, optimizer=fit_again_and_again, budget=162, seed=seed)
 
 
 @by_quadratics

@@ -24,6 +24,7 @@ _MEMORY = 500  # Of the latest points, among which the nearest are sought.
 _SLOPE_VARIANCE = 300.0
 _RESCALING_VARIANCE = 3.0
 _CUBIC_VARIANCE = 1e-5
+_ROUNDING_VARIANCE = 1e-12  # A share. With none, rounding errors can grow from fit to fit.
 _LEAST_COVERAGE = 0.1
 _SMALLEST_RADIUS = 1e-11
 _MOST_IDLE_STEPS = 3
@@ -206,7 +207,8 @@ class TrustRegion:
         inner = product(z, z.T)
         covariance = inner * (_SLOPE_VARIANCE + inner)
         covariance += np.outer(expected, _RESCALING_VARIANCE * expected)
-        covariance.flat[:: len(z) + 1] += _CUBIC_VARIANCE * squares**3
+        misfits = _CUBIC_VARIANCE * squares**3 + _ROUNDING_VARIANCE * covariance.diagonal()
+        covariance.flat[:: len(z) + 1] += misfits
         white = whitener(covariance)
         weights = np.einsum("i,ij", np.einsum("ij,j", white, rises - size * expected), white)
         curvature *= max(0.1, 1 + _RESCALING_VARIANCE * (weights @ expected) / size)
