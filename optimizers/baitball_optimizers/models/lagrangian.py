@@ -101,7 +101,7 @@ class Model:
             self._linearize()
             lagrange[0] = 1.0
             change = times(factor.T, times(self._bend_since(slopes).T, lagrange))
-            factor, fresh = _updated(factor, taken, change, fresh), False
+            factor, fresh = updated(factor, taken, change, fresh), False
         return count
 
     def _search_line(
@@ -234,12 +234,12 @@ class Model:
         return float(point.row[0]) / float(self._units[0]) + self._penalty(point, weights)
 
 
-def _updated(factor: bb.Floats, step: bb.Floats, change: bb.Floats, fresh: bool) -> bb.Floats:
+def updated(factor: bb.Floats, step: bb.Floats, change: bb.Floats, fresh: bool) -> bb.Floats:
     """Powell's damped BFGS update, in the coordinates in which the Hessian is the identity."""
     squared, curvature = dot(step, step), dot(step, change)
     if fresh and curvature > squared > 0:  # The first step tells the scale of all.
         ratio = math.sqrt(squared / curvature)
-        return _updated(ratio * factor, step / ratio, ratio * change, False)
+        return updated(ratio * factor, step / ratio, ratio * change, False)
     if curvature < 0.2 * squared:
         kept = 0.8 * squared / (squared - curvature)
         change, curvature = kept * change + (1 - kept) * step, 0.2 * squared
