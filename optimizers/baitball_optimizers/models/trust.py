@@ -74,6 +74,8 @@ class TrustRegion:
 
     Attributes
     ----------
+    tries
+        The points that it has evaluated.
     misses
         The steps since the last gain.
     gain
@@ -87,9 +89,9 @@ class TrustRegion:
         self._hessian = np.zeros((dim, dim))
         self._axes, self._lengths = np.eye(dim), np.ones(dim)
         self._doubts = False  # Whether the last step failed.
-        self._idle = self.misses = self._ties = 0
+        self._idle = self.tries = self.misses = self._ties = 0
         self._jumped = False
-        self._converged = not dim or self.score == math.inf
+        self.converged = not dim or self.score == math.inf
         self._unit = 0.0
         self.gain = math.inf
 
@@ -99,7 +101,7 @@ class TrustRegion:
 
     @property
     def done(self) -> bool:
-        return self._converged or self._archive.search.done
+        return self.converged or self._archive.search.done
 
     @property
     def is_flat(self) -> bool:
@@ -155,7 +157,7 @@ class TrustRegion:
         else:
             self._doubts, self.radius = True, 0.3 * self.radius
             self._idle += 1
-        self._converged = self._idle > _MOST_IDLE_STEPS or self.radius < _SMALLEST_RADIUS
+        self.converged = self._idle > _MOST_IDLE_STEPS or self.radius < _SMALLEST_RADIUS
 
     def _is_jump(self, rise: float, fitted: int) -> bool:
         """Whether a full model in a small region was too wrong for the function to be smooth."""
@@ -179,6 +181,7 @@ class TrustRegion:
         points = np.tile(archive.points[self.centre], (len(reals), 1))
         points[:, self._real] = reals
         scores = archive.evaluate(points)
+        self.tries += len(scores)
         self.misses += 1
         self._ties += int((scores == self.score).sum())
         if scores.min() < self.score:

@@ -1,15 +1,18 @@
-"""The Gaussian process and the trust region in turns, each for as long as it pays."""
+"""The Gaussian process, the trust region and BFGS in turns, each for as long as it pays."""
 
 import math
 
 import baitball as bb
 from baitball_optimizers.models.archive import Archive
+from baitball_optimizers.models.descent import follow
 from baitball_optimizers.models.gp import Surrogate
+from baitball_optimizers.models.probe import Probe
 from baitball_optimizers.models.trust import TrustRegion
 
 _RADIUS, _NEAR_RADIUS, _POLISH_RADIUS = 0.25, 0.1, 0.02
 _TURN = 4
 _HOPELESS = 1e-3
+_FEWEST_SLOPES = 20  # That BFGS needs to catch up with the trust region.
 
 
 class Turns:
@@ -19,6 +22,7 @@ class Turns:
         self._search, self._archive = search, Archive(search)
         self._surrogate = Surrogate(self._archive)
         self._region: TrustRegion | None = None
+        self._reached = math.inf
         self.is_discrete = self._archive.is_discrete
 
     def explore(self, evaluations: float) -> None:
@@ -41,7 +45,9 @@ class Turns:
         while not search.done and search.used < evaluations:
             before = region.score
             region.misses = 0
-            while not (region.done or region.is_terraced or region.misses > archive.dim + 2):
+            while search.used < evaluations and not (
+                region.done or region.is_terraced or region.misses > archive.dim + 2
+            ):
                 region.step()
             if region.is_terraced:
                 self._surrogate.spread(len(archive) + archive.dim + 4)
@@ -50,16 +56,17 @@ class Turns:
             self._surrogate.advance(min(turn, evaluations - search.used))
             if archive.scores.min() < region.score and not region.is_terraced:
                 region = TrustRegion(archive, archive.best, _NEAR_RADIUS)
-        self._region = region
+        self._region, self._reached = region, region.score
 
     def finish_descent(self) -> None:
         """Go on with the last one, or begin one if another search has found a better point."""
         search, archive = self._search, self._archive
-        if self._region is None or search.best_score < self._region.score:
+        if self._region is None or search.best_score < self._reached:
             start = archive.add(archive.in_cube(search.best[None]))
             self._region = TrustRegion(archive, start, _POLISH_RADIUS)
             self._region.survey()
-        _descend(self._region)
+        self._descend(self._region)
+        self._reached = search.best_score
 
     def restart(self) -> None:
         """Descend from random points, and from near the best, until the budget ends."""
@@ -70,14 +77,23 @@ class Turns:
                 start = archive.in_cube(search.best[None]) + 0.1 * search.normal(start.shape)
             region = TrustRegion(archive, archive.add(start.clip(0, 1)), _RADIUS)
             region.survey()
-            _descend(region, to_beat=search.best_score)
+            self._descend(region, to_beat=search.best_score)
 
+    def _descend(self, region: TrustRegion, to_beat: float = math.inf) -> None:
+        """Until it converges, has long gained nothing, meets a plateau, or settles in a basin whose
+        floor is clearly above `to_beat`.
 
-def _descend(region: TrustRegion, to_beat: float = math.inf) -> None:
-    """Until it converges, has long gained nothing, meets a plateau, or settles in a basin whose
-    floor is clearly above `to_beat`."""
-    region.misses, patience = 0, 4 * region.dim + 10
-    while not (region.done or region.misses > patience or region.is_flat):
-        region.step()
-        if region.radius < 0.01 and region.gain < _HOPELESS * (region.score - to_beat):
-            break
+        One that takes long has many variables, or is far from quadratic. BFGS then finishes it,
+        unless the values are too rough for differences.
+        """
+        search, dim = self._search, region.dim
+        region.misses, patience, most_tries = 0, 4 * dim + 10, max(6 * dim, 1200 / max(dim, 1))
+        while not (region.done or region.misses > patience or region.is_flat):
+            if region.tries > most_tries and search.budget - search.used > _FEWEST_SLOPES * dim:
+                centre = self._archive.in_box(self._archive.points[[region.centre]])
+                region.converged = follow(Probe(search), centre, region.radius)
+                most_tries *= 2
+                continue
+            region.step()
+            if region.radius < 0.01 and region.gain < _HOPELESS * (region.score - to_beat):
+                return
