@@ -16,6 +16,7 @@ from baitball_optimizers.evolution.evolution_strategy import (
 )
 from baitball_optimizers.evolution.jso import jso
 from baitball_optimizers.evolution.lsrtde import lsrtde
+from baitball_optimizers.models.archive import is_discrete
 from baitball_optimizers.models.descent import improves
 from baitball_optimizers.models.gp import gp
 from baitball_optimizers.models.sqp import Descents
@@ -25,7 +26,7 @@ from baitball_optimizers.open_bounds import roam, vast
 
 _MOST_VARIABLES_FOR_CMA = 1000
 _SURROGATE_BUDGET = 120
-_MANY_VARIABLES, _MOST_VARIABLES_FOR_MODELS = 25, 60
+_MANY_DISCRETE, _MOST_VARIABLES_FOR_MODELS = 25, 60
 _MODEST_BUDGET, _MODEST_FOR_MANY = 200, 20  # Per variable, as are the next four.
 _FEW_UNDER_CONSTRAINTS = 30
 _SMALL_BUDGET = 400
@@ -47,8 +48,8 @@ _PATIENCE = 15
 _MOST_CANDIDATES = 4
 
 
-def _is_modest(dim: int, budget: int) -> bool:
-    each = _MODEST_BUDGET if dim <= _MANY_VARIABLES else _MODEST_FOR_MANY
+def _is_modest(dim: int, budget: int, discrete: bool = False) -> bool:
+    each = _MODEST_FOR_MANY if discrete and dim > _MANY_DISCRETE else _MODEST_BUDGET
     return dim <= _MOST_VARIABLES_FOR_MODELS and budget <= each * dim
 
 
@@ -61,8 +62,8 @@ def _is_compiled(dim: int, budget: int, constrained: bool) -> bool:
 def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
     """Models, CMA-ES and L-SRTDE, combined to suit the budget. Moving the box does not change it.
 
-    Up to 200 evaluations per variable, `trust` and `gp` take turns for as long as each pays, and
-    CMA-ES joins them after 120 evaluations. With integers or choices `gp` leads.
+    Up to 200 evaluations per variable, `trust` and `gp` take turns for as long as each pays.
+    BFGS finishes a long descent, and CMA-ES follows. With integers or choices `gp` leads.
 
     Below 3000 evaluations per variable it is one run of CMA-ES that learns three times as fast as
     usual, with a population that is sized to the budget and shrinks as it is spent. Below 400 it
@@ -79,6 +80,7 @@ def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
     """
     is_open = vast(search).any()
     learns = population is None and not is_open and _is_modest(search.dim, search.budget)
+    learns = learns and _is_modest(search.dim, search.budget, is_discrete(search))
     if search.noisy:
         _through_noise(search, population, learns)
     elif is_open:

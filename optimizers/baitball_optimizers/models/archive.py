@@ -5,6 +5,13 @@ import numpy as np
 import baitball as bb
 
 
+def is_discrete(search: bb.Search) -> bool:
+    """A permutation's or a subset's variables are real, and only their order counts."""
+    probe = search.lower + (search.upper - search.lower)[None] / np.pi
+    varies = (search.lower < search.upper) & (search.levels > 1)
+    return bool(search.kinds[varies].any() or (search.snap(probe) != probe)[:, varies].any())
+
+
 class Archive:
     """Evaluated points with their scores and rows, in a unit cube of the free variables."""
 
@@ -16,9 +23,7 @@ class Archive:
         self._width = width[self._varies]
         self.kinds = search.kinds[self._varies]
         self.dim = len(self.kinds)
-        # A permutation's or a subset's variables are real, and only their order counts.
-        probe = self.in_box(np.full((1, self.dim), 1 / np.pi))
-        self.is_discrete = bool(self.kinds.any() or (search.snap(probe) != probe).any())
+        self.is_discrete = is_discrete(search)
         self.points, self.scores = np.empty((0, self.dim)), np.empty(0)
         self.rows = np.empty((0, 1))
         if len(search.starts):
