@@ -241,6 +241,7 @@ def test_without_torch_only_the_network_is_refused():
 
 
 def test_the_ablation_repeats_single_runs_and_keeps_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(cnn_bilstm, "_FINAL", {"members": 1, "steps": 20})
     settings = {"seeds": 2, "budget": 4, "jobs": 1, "sensors": "PS1", "out": tmp_path}
     runs = ablate(RIG, "pump", **settings)
     tuned = ["random-cnn-bilstm", "tso-cnn-bilstm", "itso-cnn-bilstm", "auto-cnn-bilstm"]

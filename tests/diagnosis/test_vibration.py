@@ -1,5 +1,7 @@
 """The KELM methods on a simulated bearing, at a speed that they have not seen."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from rigs import small_rig
@@ -61,6 +63,13 @@ def test_each_window_goes_to_the_model_for_its_noise_whatever_its_neighbours(fit
     storage.save(tmp_path / "model", fitted)
     alone = [storage.load(tmp_path / "model").probabilities(take(mixed, [k])) for k in (30, 31, 32)]
     np.testing.assert_allclose(np.vstack(alone), fitted.probabilities(mixed)[30:33], atol=1e-5)
+
+
+def test_a_clean_window_gets_the_mean_of_two_models(fitted):
+    alone = dataclasses.replace(fitted, gate=None, say=0.0), fitted.noisy_models[0]
+    clean = take(TEST, fitted.gate.predict(TEST) == 0)
+    expected = np.mean([model.probabilities(clean) for model in alone], axis=0)
+    np.testing.assert_allclose(fitted.probabilities(clean), expected)
 
 
 def test_ewt_kelm_holds_at_a_new_speed(tmp_path):

@@ -50,8 +50,11 @@ def test_the_envelope_spectrum_peaks_at_the_rate_of_impacts():
 
 def test_the_resonances_envelope_finds_that_rate_under_noise():
     clean = ringing(128)
-    columns = one("resonance_envelope", clean + 1.5 * clean.std() * NOISE).mean(axis=0)
-    assert 1 + columns.argmax() == 2048 // 128
+    noisy = clean + 1.5 * clean.std() * NOISE
+    ours = one("resonance_envelope", noisy).mean(axis=0)
+    plain = np.abs(np.fft.rfft(np.abs(signal.hilbert(noisy))[:, ::4]))[:, 1:129].mean(axis=0)
+    assert 1 + ours.argmax() == 2048 // 128
+    assert ours.max() / np.median(ours) > 1.3 * plain.max() / np.median(plain)
 
 
 def test_white_noise_lifts_the_floor_to_its_share_of_the_power():
