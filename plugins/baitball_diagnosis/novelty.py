@@ -201,7 +201,7 @@ class Novelty:
         own = np.column_stack([each.distances(p) for each, p in zip(self.spectra.values(), powers)])
         swapped = self._swap_gains(powers, own) / (_SWAP_SHARE * self.spectrum_limits)
         spectrum = np.maximum(own / self.spectrum_limits, swapped)
-        if self.rests:
+        if self.rests and self.gain_limits is not None and self.rest_limits is not None:
             gains = np.column_stack([x.gains(p) for x, p in zip(self.spectra.values(), powers)])
             rests = self.rests.distances(
                 self.levels.standardised(means), _resting(self.spectra, powers)

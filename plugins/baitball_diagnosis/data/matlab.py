@@ -35,9 +35,10 @@ def variables(stream: IO[bytes], stack: contextlib.ExitStack) -> dict[str, Any]:
     """As `loadmat` gives them, with large matrices `Mapped` until the stack closes."""
     if matlab.matfile_version(stream)[0] != 1:
         return dict(loadmat(stream, simplify_cells=True))
-    header, found = stream.read(_HEADER), {}
+    header = stream.read(_HEADER)
     if header[-2:] != b"IM":  # Of a big-endian machine.
         return dict(loadmat(stream, simplify_cells=True))
+    found: dict[str, Any] = {}
     while tag := stream.read(8):
         kind, size = struct.unpack("<2I", tag)
         file: IO[bytes] = io.BytesIO()
