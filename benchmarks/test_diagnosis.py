@@ -27,7 +27,7 @@ def table(rows):
     return np.random.default_rng(1).normal(size=(rows, 17)) + y[:, None], y
 
 
-@pytest.mark.parametrize(("rows", "target"), [(250, 5), (1650, 4)])
+@pytest.mark.parametrize(("rows", "target"), [(250, 5), (1650, 3.5)])
 @pytest.mark.parametrize("side", ["baitball", "scikit-learn"])
 def test_kelm_objective(race, side, rows, target):
     X, y = table(rows)
