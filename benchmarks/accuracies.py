@@ -1,4 +1,4 @@
-"""Print the accuracies of docs/diagnosis-results.md for a KELM method, from ../shared.
+"""Print the accuracies of docs/diagnosis-results.md, from ../shared.
 
 python benchmarks/accuracies.py hit cwru sizes hydraulic --method kelm --seeds 1
 """
@@ -24,10 +24,9 @@ AVERAGING_GAIN = 20  # Decibels of white noise that a mean of 100 samples remove
 def accuracies(rig, component, options, decibels=(), gains=({},), **keywords):
     """Per cent, clean and then under each noise, as means over the seeds."""
     rows = []
+    keywords |= {"method": options.method, "optimizer": options.optimizer, "jobs": options.jobs}
     for seed in range(1, options.seeds + 1):
-        [result] = bd.diagnose(
-            rig, component, method=options.method, seed=seed, progress=False, **keywords
-        ).values()
+        [result] = bd.diagnose(rig, component, seed=seed, progress=False, **keywords).values()
         test, truth = take(rig.signals, result.split.test), rig.states[component][result.split.test]
         random = np.random.default_rng(seed)
         noisy = [
@@ -96,6 +95,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--method", default="kelm")
+    parser.add_argument("--optimizer")
+    parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--channels", default="DE_time", help="of CWRU")
     parser.add_argument("--splits", nargs="+", default=["paper", "grouped"], help="of hydraulic")
