@@ -2,7 +2,7 @@
 
 Slopes cost D evaluations and a point on a line only one, so lines are searched closely. Steps are
 then nearly conjugate, and BFGS soon corrects a model that is too flat, but not one that is too
-curved. So it begins far too flat.
+curved. So it begins far too flat, and is flattened as a whole where a step finds it too curved.
 """
 
 import math
@@ -14,7 +14,8 @@ from baitball_optimizers.models.lagrangian import Model, updated
 from baitball_optimizers.models.probe import Point
 from baitball_optimizers.models.quadratic import dot, length, project, times, transformed
 
-_FLATNESS = 1000.0  # The first step's curvature over the first model's.
+_FLATNESS = 300.0  # The first step's curvature over the first model's.
+_MOST_FLATTENING = 4.0  # In one later step.
 _GROWTH = 3.0  # Of the longest step to try.
 _MOST_TRIALS = 8
 _CLOSE = 0.1
@@ -47,8 +48,9 @@ class BoxModel(Model):
                 return count
             change = self._slopes_along(factor, length(slopes), fresh) - slopes
             slopes = slopes + change
-            if fresh and dot(step, change) > 0:
-                ratio = math.sqrt(_FLATNESS * dot(step, step) / dot(step, change))
+            if (curvature := dot(step, change)) > 0:
+                too = dot(step, step) / curvature  # How many times too curved the model is.
+                ratio = math.sqrt(_FLATNESS * too if fresh else np.clip(too, 1, _MOST_FLATTENING))
                 factor, slopes, change = ratio * factor, ratio * slopes, ratio * change
                 step, fresh = step / ratio, False
             both = updated(np.vstack([factor, slopes]), step, change, False)
@@ -59,9 +61,8 @@ class BoxModel(Model):
         """The model's step, shortened to `limit` before it meets a bound, and how often it fits."""
         normals, lengths = transformed(self._bounds, factor)
         excess, step = self._excess(self.point), -slopes
-        project(
-            step, normals, np.where(excess > -_AT_A_BOUND, excess, -np.inf) / lengths, self._hard
-        )
+        reached = np.where(excess > -_AT_A_BOUND, excess, -np.inf)
+        project(step, normals, reached / lengths, self._hard)
         step = -slopes * limit / max(limit, np.abs(times(factor, step)).max())
         project(step, normals, excess / lengths, self._hard)
         outward = times(self._bounds, times(factor, step))
