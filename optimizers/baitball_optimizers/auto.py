@@ -103,7 +103,7 @@ def _learn(search: bb.Search) -> None:
     turns.finish_descent()
     if turns.is_discrete and not search.done:
         _polish(search, 0.4 * (search.budget - search.used), _STEP)
-    search.spend(0.5 * (search.budget - search.used), _converge, population=None)
+    search.spend(0.6 * (search.budget - search.used), _converge, population=None)
     turns.finish_descent()
     if turns.is_discrete:
         search.spend(search.budget, _evolve, population=None)
