@@ -18,7 +18,8 @@ HOUR = 3600 * 50_000
 @pytest.mark.skipif(not HIT.exists(), reason="needs the reference material ../shared/recordings")
 class TestHIT:
     @pytest.fixture(scope="class")
-    def out(self, tmp_path_factory):
+    @classmethod
+    def out(cls, tmp_path_factory):
         return tmp_path_factory.mktemp("hit")
 
     def diagnose(self, out):
