@@ -42,6 +42,14 @@ def test_a_narrow_bowl_that_is_no_quadratic(name, dim):
     assert result.fun < 1e-8
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_largest_float_as_a_penalty():
+    def fenced(x):
+        return np.finfo(float).max if x[0] > 1.5 else ((x - 1) ** 4).sum()
+
+    assert bb.minimize(fenced, [(-5, 5)] * 4, optimizer="sqp", budget=1000, seed=1).fun < 1e-8
+
+
 def test_values_with_few_digits_stay_with_the_trust_region():
     axes = tilted_axes(10, 1e4)
 

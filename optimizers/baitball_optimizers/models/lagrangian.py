@@ -24,6 +24,7 @@ _TINY_STEP = 1e-7
 _SMALLEST_STEP = 1e-10
 _SMALLEST_GAIN = 1e-13
 _CONTRADICTION = 1e6  # Multipliers so much larger than the step come from softness alone.
+_STEEPEST = 1e100  # In first slopes. Its square must not overflow.
 _SUFFICIENT = 1e-4
 _MOST_TRIALS = 8
 _EXACT_TOLERANCE = 1e-6  # A wider tolerance is room that a better point may use.
@@ -191,12 +192,15 @@ class Model:
     def _linearize(self) -> None:
         scales, size = self._scales, np.abs(self.point.x[self.probe.free])
         steps = self._difference * np.maximum(scales / 10, np.sqrt(size * np.minimum(size, scales)))
-        slopes = self.probe.slopes(self.point, steps) * scales
+        slopes = self.probe.slopes(self.point, steps)
+        with np.errstate(over="ignore"):  # A user's penalty may be the largest float.
+            slopes = np.nan_to_num(slopes * scales)
         if not len(self._units):
             largest = np.abs(slopes).max(axis=1)
             self._units = np.where(largest > 0, largest, np.abs(self.point.row))
             self._units[self._units == 0] = 1.0
-        self._slopes = slopes / self._units[:, None]
+        with np.errstate(over="ignore"):
+            self._slopes = (slopes / self._units[:, None]).clip(-_STEEPEST, _STEEPEST)
         sides = self._slopes[self._columns] * self._signs[:, None]
         self._normals = np.concatenate([sides, self._bounds])
         if len(self._folds) or self._fails_outside:

@@ -79,7 +79,8 @@ class BoxModel(Model):
                 best = trial, share
             elif best[1]:
                 break
-            bend = 1 + (trial.score - self.point.score) / self._units[0] / (share * gain)
+            with np.errstate(over="ignore"):
+                bend = 1 + (trial.score - self.point.score) / self._units[0] / (share * gain)
             ratio = min(0.5 / np.clip(bend, 0.05, 16), farthest / share)
             if abs(ratio - 1) < _CLOSE:
                 break
@@ -93,7 +94,9 @@ class BoxModel(Model):
         points = probe.moved(self.point, difference * factor.T * self._scales)
         moved = points[:, probe.free]
         if not fresh and ((probe.lower <= moved) & (moved <= probe.upper)).all():
-            slopes = (probe.evaluate(points)[0] - self.point.score) / self._units[0] / difference
+            scores = probe.evaluate(points)[0]
+            with np.errstate(over="ignore"):
+                slopes = (scores - self.point.score) / self._units[0] / difference
             if np.isfinite(slopes).all():
                 return slopes - difference / 2
         self._linearize()
