@@ -50,6 +50,14 @@ def test_the_largest_float_as_a_penalty():
     assert bb.minimize(fenced, [(-5, 5)] * 4, optimizer="sqp", budget=1000, seed=1).fun < 1e-8
 
 
+def test_variables_without_effect_are_no_plateau():
+    axes = tilted_axes(6, 1e4)
+    result = bb.minimize(
+        lambda x: (((x[:6] - 1) @ axes) ** 2).sum(), [(-5, 5)] * 12, budget=500, seed=1
+    )
+    assert result.fun < 1e-8
+
+
 def test_values_with_few_digits_stay_with_the_trust_region():
     axes = tilted_axes(10, 1e4)
 

@@ -84,16 +84,19 @@ class Turns:
         floor is clearly above `to_beat`.
 
         One that takes long has many variables, or is far from quadratic. BFGS then finishes it,
-        unless the values are too rough for differences.
+        unless the values are too rough for differences. It also tells a plateau from variables
+        that have no effect.
         """
         search, dim = self._search, region.dim
         region.misses, patience, most_tries = 0, 4 * dim + 10, max(6 * dim, 1200 / max(dim, 1))
-        while not (region.done or region.misses > patience or region.is_flat):
-            if region.tries > most_tries and search.budget - search.used > _FEWEST_SLOPES * dim:
+        while not (region.done or region.misses > patience):
+            is_stuck = region.is_flat or region.tries > most_tries
+            if is_stuck and search.budget - search.used > _FEWEST_SLOPES * dim:
                 centre = self._archive.in_box(self._archive.points[[region.centre]])
                 region.converged = follow(Probe(search), centre, region.radius)
                 most_tries *= 2
-                continue
+            if region.done or region.is_flat:
+                return
             region.step()
             if region.radius < 0.01 and region.gain < _HOPELESS * (region.score - to_beat):
                 return
