@@ -48,9 +48,16 @@ _PATIENCE = 15
 _MOST_CANDIDATES = 4
 
 
-def _is_modest(dim: int, budget: int, discrete: bool = False) -> bool:
-    each = _MODEST_FOR_MANY if discrete and dim > _MANY_DISCRETE else _MODEST_BUDGET
-    return dim <= _MOST_VARIABLES_FOR_MODELS and budget <= each * dim
+def _is_modest(dim: int, budget: int) -> bool:
+    return dim <= _MOST_VARIABLES_FOR_MODELS and budget <= _MODEST_BUDGET * dim
+
+
+def _suits_models(search: bb.Search) -> bool:
+    """With many discrete variables, CMA-ES alone soon does better."""
+    dim, budget = search.dim, search.budget
+    if not _is_modest(dim, budget):
+        return False
+    return dim <= _MANY_DISCRETE or budget <= _MODEST_FOR_MANY * dim or not is_discrete(search)
 
 
 def _is_compiled(dim: int, budget: int, constrained: bool) -> bool:
@@ -79,8 +86,7 @@ def auto(search: bb.Search, population: FourOrMore | None = None) -> None:
     `population` fixes the first size in the long runs, and leaves out the models.
     """
     is_open = vast(search).any()
-    learns = population is None and not is_open and _is_modest(search.dim, search.budget)
-    learns = learns and _is_modest(search.dim, search.budget, is_discrete(search))
+    learns = population is None and not is_open and _suits_models(search)
     if search.noisy:
         _through_noise(search, population, learns)
     elif is_open:
