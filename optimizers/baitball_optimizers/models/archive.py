@@ -1,14 +1,19 @@
 """All that a run has evaluated, for searches that fit models to it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 import baitball as bb
+
+
+def _varying(search: bb.Search) -> NDArray[np.bool_]:
+    return np.asarray((search.lower < search.upper) & (search.levels > 1))
 
 
 def is_discrete(search: bb.Search) -> bool:
     """A permutation's or a subset's variables are real, and only their order counts."""
     probe = search.lower + (search.upper - search.lower)[None] / np.pi
-    varies = (search.lower < search.upper) & (search.levels > 1)
+    varies = _varying(search)
     return bool(search.kinds[varies].any() or (search.snap(probe) != probe)[:, varies].any())
 
 
@@ -18,7 +23,7 @@ class Archive:
     def __init__(self, search: bb.Search) -> None:
         self.search = search
         self._lower, width = search.lower.copy(), search.upper - search.lower
-        self._varies = (width > 0) & (search.levels > 1)
+        self._varies = _varying(search)
         self._varies[0] |= not self._varies.any()
         self._width = width[self._varies]
         self.kinds = search.kinds[self._varies]
